@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/usher/usher/internal/imagearch"
-	"github.com/usher/usher/internal/placer"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/placement/imagearch"
+	"github.com/usher/usher/internal/placement/placer"
+	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/pkg/mutate"
 )
 

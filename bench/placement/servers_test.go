@@ -21,8 +21,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/usher/usher/internal/scheme"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 const (

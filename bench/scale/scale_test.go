@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/usher/usher/internal/search"
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 const (

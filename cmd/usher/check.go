@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/usher/usher/internal/admit"
-	"github.com/usher/usher/internal/check"
-	"github.com/usher/usher/internal/manifest"
+	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/cli/check"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/modes"
-	"github.com/usher/usher/internal/placer"
-	"github.com/usher/usher/internal/sparkaddons"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/placement/placer"
+	"github.com/usher/usher/internal/spark/sparkaddons"
 )
 
 type checkFlags struct {

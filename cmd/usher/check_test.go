@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"github.com/usher/usher/internal/manifest"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/usher/usher/internal/doctor"
+	"github.com/usher/usher/internal/cli/doctor"
 	"github.com/usher/usher/internal/kube/stored"
 )
 

@@ -16,13 +16,13 @@ import (
 	"k8s.io/client-go/dynamic"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/archreport"
-	"github.com/usher/usher/internal/imagearch"
-	"github.com/usher/usher/internal/manifest"
-	"github.com/usher/usher/internal/placer"
-	"github.com/usher/usher/internal/table"
-	"github.com/usher/usher/internal/workloads"
+	"github.com/usher/usher/internal/cli/archreport"
+	"github.com/usher/usher/internal/cli/table"
+	"github.com/usher/usher/internal/cli/workloads"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/imagearch"
+	"github.com/usher/usher/internal/placement/placer"
 )
 
 var reportFormats = []string{"table", "json", "csv"}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/usher/usher/internal/cli/leaderboard"
 	"github.com/usher/usher/internal/kube/stored"
-	"github.com/usher/usher/internal/leaderboard"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -23,9 +23,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/kube/decode"
+	"github.com/usher/usher/internal/kube/scheme"
 	"github.com/usher/usher/internal/kube/stored"
-	"github.com/usher/usher/internal/scheme"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 var (

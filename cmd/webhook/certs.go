@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/usher/usher/certs"
-	"github.com/usher/usher/internal/probe"
+	"github.com/usher/usher/internal/admission/probe"
 	"github.com/usher/usher/internal/server"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/usher/usher/internal/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 )
 
 func newCollectCommand() *cobra.Command {

@@ -22,8 +22,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/server"
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 // What an input may cost: a fixed part, and a part for each of its bytes.

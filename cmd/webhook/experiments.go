@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/usher/usher/internal/admit"
-	"github.com/usher/usher/internal/katibloops"
+	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/katib/setup"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
-	"github.com/usher/usher/internal/trialspec"
 	"github.com/usher/usher/pkg/reconcilers/trial"
 )
 
@@ -60,9 +60,9 @@ func (f *experimentsFlags) job(_ context.Context, env server.Env) (server.Job, e
 	job := server.Job{Name: "experiments", Routes: env.Reviews.Routes(admission.Webhooks()...)}
 	if f.mode == modes.Full {
 		job.Leader = &server.Reconcilers{
-			Needs: katibloops.Needs,
-			Cache: katibloops.CacheOptions(server.InNamespaces(f.namespaces)),
-			Setup: katibloops.New(trial.Options{
+			Needs: setup.Needs,
+			Cache: setup.CacheOptions(server.InNamespaces(f.namespaces)),
+			Setup: setup.New(trial.Options{
 				OwnNamespace:   env.Namespace,
 				Kinds:          f.trialKinds,
 				CollectorImage: f.collectorImage,

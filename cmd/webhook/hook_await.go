@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/usher/usher/internal/probe"
+	"github.com/usher/usher/internal/admission/probe"
 	"github.com/usher/usher/internal/server"
 )
 

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/usher/usher/internal/cloudauth"
-	"github.com/usher/usher/internal/imagearch"
+	"github.com/usher/usher/internal/placement/cloudauth"
+	"github.com/usher/usher/internal/placement/imagearch"
 	"github.com/usher/usher/internal/server"
 )
 

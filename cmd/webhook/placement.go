@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/metadata"
 
-	"github.com/usher/usher/internal/admit"
-	"github.com/usher/usher/internal/archfilter"
+	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/modes"
-	"github.com/usher/usher/internal/placer"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/placer"
 	"github.com/usher/usher/internal/server"
 	"github.com/usher/usher/pkg/mutate"
 	"github.com/usher/usher/pkg/reconcilers/placement"

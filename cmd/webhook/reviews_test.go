@@ -21,9 +21,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/probe"
-	"github.com/usher/usher/internal/review"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/admission/probe"
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/testing/testenv"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
@@ -54,7 +54,7 @@ const (
 // seedObjects returns objects of every kind that Usher reviews, which between them use most fields.
 func seedObjects(tb testing.TB) [][]byte {
 	tb.Helper()
-	text, err := os.ReadFile("../../internal/sparksubmit/testdata/every-field.yaml")
+	text, err := os.ReadFile("../../internal/spark/sparksubmit/testdata/every-field.yaml")
 	testenv.Must(tb, err)
 	specs, err := yaml.YAMLToJSON(text)
 	testenv.Must(tb, err)

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/usher/usher/internal/admit"
+	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
-	"github.com/usher/usher/internal/sparkaddons"
+	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 	"github.com/usher/usher/pkg/reconcilers/schedule"
 	"github.com/usher/usher/pkg/reconcilers/sparkapp"

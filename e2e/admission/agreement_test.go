@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/manifest"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 var manifests = flag.String("manifests", "../../examples", "the files and folders, with commas between, on which usher check must agree with the server")

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 const confined = `

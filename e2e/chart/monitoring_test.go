@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 type alert struct {

@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 func TestGlobalPullSecretIsReadableWhereItIs(t *testing.T) {

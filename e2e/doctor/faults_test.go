@@ -20,9 +20,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/doctor"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/cli/doctor"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 type mutators = *registration.MutatingWebhookConfiguration

@@ -10,7 +10,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/doctor"
+	"github.com/usher/usher/internal/cli/doctor"
 )
 
 func deployment(name, image string, args ...string) *appsv1.Deployment {

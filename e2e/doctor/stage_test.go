@@ -19,9 +19,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/doctor"
-	"github.com/usher/usher/internal/manifest"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/cli/doctor"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 // The doctor looks at the whole cluster, so these tests take turns.

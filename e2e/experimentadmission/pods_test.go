@@ -18,9 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

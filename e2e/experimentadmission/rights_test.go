@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/testing/testenv"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

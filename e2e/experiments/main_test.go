@@ -15,9 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
-	"github.com/usher/usher/internal/trialrank"
+	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -16,11 +16,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/usher/usher/internal/katibloops"
+	"github.com/usher/usher/internal/katib/setup"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/server"
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 	"github.com/usher/usher/pkg/reconcilers/trial"
 )
@@ -55,12 +55,12 @@ func liveForOneWrite(ctx context.Context, t *testing.T, account *rest.Config, na
 	mgr, err := manager.New(dying, manager.Options{
 		Scheme:         cluster.Client.Scheme(),
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return cluster.Client.RESTMapper(), nil },
-		Cache:          katibloops.CacheOptions(server.InNamespaces([]string{namespace})),
+		Cache:          setup.CacheOptions(server.InNamespaces([]string{namespace})),
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Controller:     config.Controller{SkipNameValidation: new(true)},
 	})
 	testenv.Must(t, err)
-	testenv.Must(t, katibloops.New(trial.Options{Kinds: trialspec.DefaultKinds(), MaxLogStreams: 10}, prometheus.NewRegistry())(mgr))
+	testenv.Must(t, setup.New(trial.Options{Kinds: trialspec.DefaultKinds(), MaxLogStreams: 10}, prometheus.NewRegistry())(mgr))
 	if err := mgr.Start(ctx); ctx.Err() == nil {
 		t.Fatalf("the manager ended by itself: %v", err)
 	}

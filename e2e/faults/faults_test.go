@@ -17,8 +17,8 @@ import (
 	registration "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 // fault breaks one thing. If strike returns a function, the fault lasts until that is called, after the last round.

@@ -16,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/doctor"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/cli/doctor"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 // TestDoctor stages the faults that need a kubelet or a Service. The others are in e2e/doctor.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/manifest"
+	"github.com/usher/usher/internal/kube/manifest"
 )
 
 // Flux, and Argo CD's server-side diff, find drift this way: they apply each object as a dry run and compare.

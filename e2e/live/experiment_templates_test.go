@@ -23,7 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialspec"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/usher/usher/internal/scheme"
+	"github.com/usher/usher/internal/kube/scheme"
 )
 
 // moduleRoot is where commands run.

@@ -14,7 +14,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 const benchAddresses = 250

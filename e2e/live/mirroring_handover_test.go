@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 // handover is an Endpoints object that passes between the two controllers, under a watch of its slices.

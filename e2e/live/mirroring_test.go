@@ -20,7 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 const mirrorLabel = "usher.dev/mirror"

@@ -16,8 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 // placementPool is the label and the taint that keep this test's pods and nodes to each other.

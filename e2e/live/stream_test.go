@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/archfilter"
+	"github.com/usher/usher/internal/placement/archfilter"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

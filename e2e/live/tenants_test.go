@@ -20,8 +20,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/kube/quantity"
-	"github.com/usher/usher/internal/manifest"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

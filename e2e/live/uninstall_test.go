@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/archfilter"
+	"github.com/usher/usher/internal/placement/archfilter"
 )
 
 func scaleUsher(t *testing.T, replicas int) {

@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/probe"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/admission/probe"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 func TestNoAdmissionFails(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 func TestModeAllReplacesTheBuiltInController(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"pgregory.net/rapid"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 func TestFiveThousandAddressesAndOneWriteForAChange(t *testing.T) {

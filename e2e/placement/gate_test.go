@@ -14,9 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 	"github.com/usher/usher/pkg/reconcilers/placement"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 func TestExamples(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/creack/pty"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 const shopTable = `NAMESPACE  WORKLOAD              STATUS   ARCHITECTURES  PODS  CPU   BLOCKED BY                                      NOTE

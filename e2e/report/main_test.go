@@ -10,8 +10,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 const shop = "testdata/shop.yaml"

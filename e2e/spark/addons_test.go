@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/usher/usher/internal/sparkaddons"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/spark/sparkaddons"
+	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

@@ -17,7 +17,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/usher/usher/internal/server"
-	"github.com/usher/usher/internal/sparkaddons"
+	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/pkg/reconcilers/schedule"
 	"github.com/usher/usher/pkg/reconcilers/sparkapp"
 )

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/sparksubmit"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/pkg/validate"
 )
 

@@ -5,7 +5,7 @@ package sparksubmit_test
 import (
 	"testing"
 
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 var cluster *testenv.Cluster

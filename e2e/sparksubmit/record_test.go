@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/sparkcli"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/sparkcli"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 // TestRecord rewrites the recordings with the real spark-submit.

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/testnode"
+	"github.com/usher/usher/internal/testing/testnode"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

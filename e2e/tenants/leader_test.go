@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/server"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 func TestALeaderThatWasFrozenPastItsLeaseWritesNothing(t *testing.T) {

@@ -24,7 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 var cluster *testenv.Cluster

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 )
 
 // The objects are stored before Usher is installed, as they would be in audit mode.

@@ -6,8 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -15,9 +15,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/leaderboard"
-	"github.com/usher/usher/internal/testenv"
-	"github.com/usher/usher/internal/testnode"
+	"github.com/usher/usher/internal/cli/leaderboard"
+	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/manifest"
-	"github.com/usher/usher/internal/testenv"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 // longestLine is the longest value that is shown on its field's line.

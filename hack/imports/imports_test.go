@@ -29,22 +29,22 @@ const (
 var layers = map[layer][]string{
 	apis: {"pkg/apis"},
 	pure: {
-		"internal/archfilter", "internal/cronspec", "internal/modes", "internal/podreview", "internal/search", "internal/shape",
-		"internal/slicemirror", "internal/sparkaddons", "internal/sparksubmit", "internal/stall", "internal/table",
-		"internal/trialspec", "internal/version", "internal/kube/turns", "internal/kube/decode", "internal/kube/fielderrors", "internal/kube/quantity",
+		"internal/placement/archfilter", "internal/spark/cronspec", "internal/modes", "internal/placement/podreview", "internal/katib/search", "internal/kube/shape",
+		"internal/mirroring/slicemirror", "internal/spark/sparkaddons", "internal/spark/sparksubmit", "internal/katib/stall", "internal/cli/table",
+		"internal/katib/trialspec", "internal/version", "internal/kube/turns", "internal/kube/decode", "internal/kube/fielderrors", "internal/kube/quantity",
 	},
 	clients: {
-		"certs", "internal/cloudauth", "internal/imagearch", "internal/manifest", "internal/ownerchain", "internal/placer",
-		"internal/scheme", "internal/triallogs", "internal/trialmetrics", "internal/trialrank", "internal/workloads",
+		"certs", "internal/placement/cloudauth", "internal/placement/imagearch", "internal/kube/manifest", "internal/kube/ownerchain", "internal/placement/placer",
+		"internal/kube/scheme", "internal/katib/triallogs", "internal/katib/trialmetrics", "internal/katib/trialrank", "internal/cli/workloads",
 		"internal/katib/unchecked", "internal/kube/controllers", "internal/kube/stored",
 	},
-	admission:   {"internal/admit", "internal/probe", "internal/review", "pkg/mutate", "pkg/validate"},
-	reconcilers: {"internal/katibloops", "pkg/reconcilers"},
+	admission:   {"internal/admission/admit", "internal/admission/probe", "internal/admission/review", "pkg/mutate", "pkg/validate"},
+	reconcilers: {"internal/katib/setup", "pkg/reconcilers"},
 	server:      {"internal/server"},
-	commands:    {"cmd", "internal/archreport", "internal/check", "internal/doctor", "internal/leaderboard"},
+	commands:    {"cmd", "internal/cli/archreport", "internal/cli/check", "internal/cli/doctor", "internal/cli/leaderboard"},
 	tests: {
-		"bench", "e2e", "hack", "internal/sparkcli", "internal/testenv", "internal/testmirror", "internal/testnode",
-		"internal/testregistry",
+		"bench", "e2e", "hack", "internal/testing/sparkcli", "internal/testing/testenv", "internal/testing/testmirror", "internal/testing/testnode",
+		"internal/testing/testregistry",
 	},
 }
 

@@ -9,9 +9,9 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/scheme"
 	"github.com/usher/usher/internal/kube/stored"
-	"github.com/usher/usher/internal/review"
-	"github.com/usher/usher/internal/scheme"
 )
 
 // Env is what all jobs share.

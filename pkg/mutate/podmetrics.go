@@ -6,7 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/usher/usher/internal/archfilter"
+	"github.com/usher/usher/internal/placement/archfilter"
 )
 
 // The outcomes of a review that reaches no decision.

@@ -18,10 +18,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/placer"
-	"github.com/usher/usher/internal/podreview"
-	"github.com/usher/usher/internal/review"
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/placer"
+	"github.com/usher/usher/internal/placement/podreview"
 )
 
 // A larger buffer is left to the collector, so that one huge review does not hold memory for good.

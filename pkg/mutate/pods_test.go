@@ -15,10 +15,10 @@ import (
 	"github.com/tidwall/gjson"
 	admissionv1 "k8s.io/api/admission/v1"
 
-	"github.com/usher/usher/internal/imagearch"
-	"github.com/usher/usher/internal/placer"
-	"github.com/usher/usher/internal/review"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/placement/imagearch"
+	"github.com/usher/usher/internal/placement/placer"
+	"github.com/usher/usher/internal/testing/testregistry"
 	"github.com/usher/usher/pkg/mutate"
 )
 

@@ -4,7 +4,7 @@ import (
 	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/usher/usher/internal/sparksubmit"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/usher/usher/internal/sparksubmit"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 )
 
 // wholeContainer checks for the common reasons why the API server or the kubelet would refuse a container.

@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/usher/usher/internal/search"
-	"github.com/usher/usher/internal/trialmetrics"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialspec"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

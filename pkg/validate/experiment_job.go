@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/quantity"
-	"github.com/usher/usher/internal/trialspec"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/usher/usher/internal/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

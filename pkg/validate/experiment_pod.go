@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialspec"
 )
 
 // trialPod checks a trial's pod template for the common reasons why the API server or the kubelet would refuse it.

@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/usher/usher/internal/search/space"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/search/space"
+	"github.com/usher/usher/internal/katib/trialspec"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

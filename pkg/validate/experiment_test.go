@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialspec"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 	"github.com/usher/usher/pkg/validate"
 )

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/usher/usher/internal/shape"
-	"github.com/usher/usher/internal/sparksubmit"
+	"github.com/usher/usher/internal/kube/shape"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

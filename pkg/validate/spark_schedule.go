@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/usher/usher/internal/cronspec"
+	"github.com/usher/usher/internal/spark/cronspec"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

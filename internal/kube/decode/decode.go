@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/kube/quantity"
-	"github.com/usher/usher/internal/shape"
+	"github.com/usher/usher/internal/kube/shape"
 )
 
 // JSON decodes data into a pointer, as the API server would, or returns the fields that are in the way.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
-	"github.com/usher/usher/internal/scheme"
+	"github.com/usher/usher/internal/kube/scheme"
 )
 
 // Guard returns a copy of config whose clients get a stand-in for each custom object that cannot be decoded.

@@ -16,9 +16,9 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/search"
-	"github.com/usher/usher/internal/testnode"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

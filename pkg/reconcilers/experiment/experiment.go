@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/trialrank"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

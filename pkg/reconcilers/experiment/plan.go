@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/usher/usher/internal/trialrank"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

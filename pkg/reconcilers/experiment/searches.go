@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/kube/turns"
-	"github.com/usher/usher/internal/search"
-	"github.com/usher/usher/internal/stall"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/usher/usher/internal/search"
-	"github.com/usher/usher/internal/stall"
+	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

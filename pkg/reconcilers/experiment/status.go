@@ -8,9 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/trialmetrics"
-	"github.com/usher/usher/internal/trialrank"
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialrank"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

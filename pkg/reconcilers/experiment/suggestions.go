@@ -8,11 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialrank"
 	"github.com/usher/usher/internal/kube/fielderrors"
-	"github.com/usher/usher/internal/search"
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/trialmetrics"
-	"github.com/usher/usher/internal/trialrank"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/katib/unchecked"
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/trialmetrics"
-	"github.com/usher/usher/internal/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 )
 
 // Reasons of the Events on an Endpoints object.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 )
 
 const (

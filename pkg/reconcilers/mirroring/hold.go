@@ -3,7 +3,7 @@ package mirroring
 import (
 	"context"
 
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 )
 
 // hold mirrors an object and only then, with every address in a slice of ours, sends the built-in controller away.

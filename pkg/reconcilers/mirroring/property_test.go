@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 // history is a random life of two Endpoints objects, with faults.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 )
 
 // cacheGrace is how long the cache has to show Usher's own writes before the API server is asked instead.

@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/usher/usher/internal/kube/controllers"
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
 

@@ -7,8 +7,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/slicemirror"
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
+	"github.com/usher/usher/internal/testing/testmirror"
 )
 
 func fleet(n int) corev1.EndpointSubset { return testmirror.HTTP(testmirror.Fleet("10.0.0.1", n)) }

@@ -24,7 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/usher/usher/internal/kube/controllers"
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
 

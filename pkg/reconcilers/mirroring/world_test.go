@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/testmirror"
+	"github.com/usher/usher/internal/testing/testmirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
 

@@ -13,7 +13,7 @@ import (
 	endpointsliceutil "k8s.io/endpointslice/util"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/slicemirror"
+	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
 

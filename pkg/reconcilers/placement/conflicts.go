@@ -23,8 +23,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/ownerchain"
+	"github.com/usher/usher/internal/kube/ownerchain"
+	"github.com/usher/usher/internal/placement/archfilter"
 )
 
 const (

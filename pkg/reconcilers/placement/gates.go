@@ -20,9 +20,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/usher/usher/internal/archfilter"
 	"github.com/usher/usher/internal/kube/controllers"
-	"github.com/usher/usher/internal/placer"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/placer"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/archfilter"
 	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/placement/archfilter"
 )
 
 const (

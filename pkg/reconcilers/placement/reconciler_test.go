@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/archfilter"
-	"github.com/usher/usher/internal/imagearch"
-	"github.com/usher/usher/internal/placer"
-	"github.com/usher/usher/internal/testregistry"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/imagearch"
+	"github.com/usher/usher/internal/placement/placer"
+	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 // What is written is tested against an API server, in e2e/placement. These reconcilers have no client.

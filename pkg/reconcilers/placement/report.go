@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/usher/usher/internal/archfilter"
+	"github.com/usher/usher/internal/placement/archfilter"
 )
 
 // The reasons of Events. They stand in for the warnings that a pod's author could not be given.

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/usher/usher/internal/cronspec"
+	"github.com/usher/usher/internal/spark/cronspec"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

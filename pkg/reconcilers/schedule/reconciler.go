@@ -25,7 +25,7 @@ import (
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/kube/stored"
-	"github.com/usher/usher/internal/sparksubmit"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/usher/usher/internal/shape"
+	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/sparksubmit"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

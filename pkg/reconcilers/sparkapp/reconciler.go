@@ -21,7 +21,7 @@ import (
 
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/stored"
-	"github.com/usher/usher/internal/sparkaddons"
+	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

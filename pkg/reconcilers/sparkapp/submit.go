@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/kube/fielderrors"
-	"github.com/usher/usher/internal/sparkaddons"
-	"github.com/usher/usher/internal/sparksubmit"
+	"github.com/usher/usher/internal/spark/sparkaddons"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 	"github.com/usher/usher/pkg/validate"
 )

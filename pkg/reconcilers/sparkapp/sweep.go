@@ -14,7 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/sparkaddons"
+	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 

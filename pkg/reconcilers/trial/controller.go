@@ -26,9 +26,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/stored"
-	"github.com/usher/usher/internal/triallogs"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

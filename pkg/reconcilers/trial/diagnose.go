@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

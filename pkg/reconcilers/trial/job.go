@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/katib/unchecked"
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/trialrank"
-	"github.com/usher/usher/internal/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/ownerchain"
-	"github.com/usher/usher/internal/triallogs"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/triallogs"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/ownerchain"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/triallogs"
+	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

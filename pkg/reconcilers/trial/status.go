@@ -13,10 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/triallogs"
-	"github.com/usher/usher/internal/trialmetrics"
-	"github.com/usher/usher/internal/trialspec"
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/triallogs"
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

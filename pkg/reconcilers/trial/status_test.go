@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/usher/usher/internal/stall"
-	"github.com/usher/usher/internal/trialmetrics"
+	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/stall"
+	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 

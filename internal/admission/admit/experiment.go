@@ -1,0 +1,140 @@
+package admit
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/modes"
+	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/validate"
+)
+
+// Experiments is the admission of Katib's kinds, and of the pods of trials.
+type Experiments struct {
+	Mode       modes.Workload
+	TrialKinds trialspec.Kinds
+	// Client has no cache. It is nil where there is no cluster, and what needs one is then a warning.
+	Client client.Client
+	// AuthorizeSubmitter admits an Experiment only from someone who could do by hand what it has Usher do.
+	AuthorizeSubmitter bool
+	// Namespace and ServiceAccount are Usher's own. The latter is a user name.
+	Namespace, ServiceAccount string
+	// CollectorImage is Usher's own image, which the File collector runs.
+	CollectorImage string
+	// Entrypoint looks up the entrypoint of one of a pod's images. It may be nil.
+	Entrypoint func(ctx context.Context, pod *corev1.Pod, image string) ([]string, error)
+}
+
+// Kinds returns how Experiments, Trials and Suggestions are admitted.
+func (e Experiments) Kinds() []Kind {
+	return []Kind{
+		{
+			GroupVersionKind: katib.GroupVersion.WithKind("Experiment"),
+			Resource:         "experiments",
+			Type:             reflect.TypeFor[katib.Experiment](),
+			Mode:             e.Mode,
+			Mutate:           e.mutateExperiment,
+			Validate:         validating(katib.SetExperimentDefaults, e.judgeExperiment),
+		},
+		experimentPart(e, "Trial", "trials", validate.Trial),
+		experimentPart(e, "Suggestion", "suggestions", validate.Suggestion),
+	}
+}
+
+// Webhooks returns all the routes of the experiments job.
+func (e Experiments) Webhooks() []review.Webhook {
+	webhooks := Webhooks(e.Kinds()...)
+	if e.Mode == modes.Full {
+		webhooks = append(webhooks, review.Webhook{
+			Route: "/mutate/trial-pods", Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Decide: e.mutateTrialPod,
+		})
+	}
+	return webhooks
+}
+
+func (e Experiments) options() validate.ExperimentOptions {
+	return validate.ExperimentOptions{Full: e.Mode == modes.Full, TrialKinds: e.TrialKinds}
+}
+
+func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (review.Verdict, error) {
+	if old != nil && sameSpec(exp, old) {
+		return review.Verdict{}, nil
+	}
+	options := e.options()
+	found, verdict, err := e.configMapTemplate(ctx, request, exp, old)
+	if err != nil {
+		return review.Verdict{}, err
+	}
+	var errs field.ErrorList
+	var warnings []string
+	if found != nil {
+		errs, warnings = e.validateStored(exp, old, found)
+	} else {
+		errs, warnings = validate.Experiment(exp, old, options)
+	}
+	verdict.Denial, verdict.Warnings = append(errs, verdict.Denial...), append(warnings, verdict.Warnings...)
+
+	if options.Full && e.Namespace != "" && request.Namespace == e.Namespace {
+		verdict.Denial = append(verdict.Denial, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
+			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
+	}
+	if collector := exp.Spec.MetricsCollectorSpec.Collector; options.Full && e.Client != nil && e.CollectorImage == "" && collector.Kind == katib.FileCollector {
+		verdict.Warnings = append(verdict.Warnings,
+			"spec.metricsCollectorSpec.collector.kind: File needs Usher's own image, so no trial will start until Usher is given --collector-image")
+	}
+	// These findings name the kind. That of a valid template is one of the few that the operator lists.
+	if template := parsedTemplate(exp, found); template != nil && e.Client != nil && (found == nil || len(errs) == 0) {
+		err = e.checkTrialKind(ctx, request, template, &verdict)
+		verdict.Denial = trialspec.Conceal(exp.Spec.TrialTemplate, verdict.Denial)
+	}
+	return verdict, err
+}
+
+// sameSpec sees through a typed client, such as Katib's controller, which respells a spec as it removes a finalizer.
+func sameSpec[T any](a, b *T) bool {
+	spec := func(object *T) any { return reflect.ValueOf(object).Elem().FieldByName("Spec").Interface() }
+	return equality.Semantic.DeepEqual(spec(a), spec(b))
+}
+
+// parsedTemplate returns the experiment's template if its kind can be told. Validation reports why it cannot.
+func parsedTemplate(exp *katib.Experiment, found *trialspec.Stored) (template *trialspec.Template) {
+	switch spec := exp.Spec.TrialTemplate; {
+	case found != nil:
+		template, _ = trialspec.Parse(exp, found.Text)
+	case spec != nil && spec.TrialSpec != nil:
+		template, _ = trialspec.Parse(exp, "")
+	}
+	return template
+}
+
+// experimentPart is a kind that a controller makes from an Experiment. Usher acts on its spec with its own rights,
+// so in full mode no one else may write that.
+func experimentPart[T any](e Experiments, kind, resource string, check func(*T, validate.ExperimentOptions) (field.ErrorList, []string)) Kind {
+	decide := func(_ context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Verdict, error) {
+		if old != nil && sameSpec(object, old) {
+			return review.Verdict{}, nil
+		}
+		if e.Mode == modes.Full && (e.ServiceAccount == "" || request.UserInfo.Username != e.ServiceAccount) {
+			return review.Verdict{Denial: field.ErrorList{field.Forbidden(field.NewPath("spec"),
+				fmt.Sprintf("only Usher creates a %s or changes its spec: create or edit an Experiment instead", kind))}}, nil
+		}
+		errs, warnings := check(object, e.options())
+		return review.Verdict{Denial: errs, Warnings: warnings}, nil
+	}
+	return Kind{
+		GroupVersionKind: katib.GroupVersion.WithKind(kind),
+		Resource:         resource,
+		Type:             reflect.TypeFor[T](),
+		Mode:             e.Mode,
+		Validate:         validating(func(*T) {}, decide),
+	}
+}

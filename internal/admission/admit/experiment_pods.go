@@ -1,0 +1,96 @@
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tidwall/gjson"
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/decode"
+	"github.com/usher/usher/internal/kube/ownerchain"
+	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+)
+
+const (
+	// labelJobSetName is the only mark on the pods of a TrainJob. Its JobSet has its name, which is its Trial's.
+	labelJobSetName = "jobset.sigs.k8s.io/jobset-name"
+	// entrypointTimeout leaves time to answer within the 3 seconds that the chart gives those pods.
+	entrypointTimeout = 2500 * time.Millisecond
+)
+
+// mutateTrialPod finishes a pod that its job's template could not describe in full.
+func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+	if request.Operation != admissionv1.Create {
+		return review.Verdict{}, nil
+	}
+	metadata := gjson.GetBytes(request.Object.Raw, "metadata")
+	if !metadata.IsObject() {
+		return review.Verdict{Denial: field.ErrorList{field.Required(field.NewPath("metadata"), "send a Pod")}}, nil
+	}
+	trial, err := e.trialOf(ctx, request.Namespace, []byte(metadata.Raw))
+	if trial == nil {
+		return review.Verdict{}, err
+	}
+	pod := &corev1.Pod{}
+	if errs := decode.JSON(request.Object.Raw, pod, nil); len(errs) > 0 {
+		return review.Verdict{Denial: errs}, nil
+	}
+	pod.Namespace = request.Namespace
+	patch, err := trialspec.PodPatch(trial, &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}, trialspec.PodOptions{
+		CollectorImage: e.CollectorImage,
+		Entrypoint: func(image string) ([]string, error) {
+			if e.Entrypoint == nil {
+				return nil, errors.New("this server looks up no images")
+			}
+			ctx, cancel := context.WithTimeout(ctx, entrypointTimeout)
+			defer cancel()
+			return e.Entrypoint(ctx, pod, image)
+		},
+	})
+	if err != nil {
+		return review.Verdict{Denial: field.ErrorList{field.Forbidden(field.NewPath("spec", "containers"), err.Error())}}, nil
+	}
+	return review.Verdict{Patch: patch}, nil
+}
+
+// trialOf returns the Trial of a pod, or nil. It reads only the metadata, so that no limit of ours refuses another's pod.
+func (e Experiments) trialOf(ctx context.Context, namespace string, metadata []byte) (*katib.Trial, error) {
+	var pod metav1.ObjectMeta
+	if len(decode.JSON(metadata, &pod, nil)) > 0 {
+		return nil, nil
+	}
+	if name := pod.Labels[katib.LabelTrialName]; name != "" {
+		return e.owningTrial(ctx, namespace, name, &pod)
+	}
+	// Most JobSets are no trial's, and no fault of ours may refuse their pods.
+	if name := pod.Labels[labelJobSetName]; name != "" {
+		trial, _ := e.owningTrial(ctx, namespace, name, &pod)
+		if trial != nil && trial.Spec.RunSpec != nil && trial.Spec.RunSpec.GroupVersionKind().GroupKind() == trialspec.TrainJobKind {
+			return trial, nil
+		}
+	}
+	return nil, nil
+}
+
+// owningTrial returns the named Trial if the pod descends from it. A patch tells of the
+// Trial, and anyone can send a review with its name, but not with its job's UID.
+func (e Experiments) owningTrial(ctx context.Context, namespace, name string, pod metav1.Object) (*katib.Trial, error) {
+	trial := &katib.Trial{}
+	if err := e.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, trial); err != nil {
+		return nil, client.IgnoreNotFound(fmt.Errorf("reading the pod's Trial: %w", err))
+	}
+	owner, err := ownerchain.Find(ctx, e.Client, namespace, pod, func(ref *metav1.OwnerReference) bool { return ref.UID == trial.UID })
+	if owner == nil {
+		return nil, err
+	}
+	return trial, nil
+}

@@ -1,0 +1,111 @@
+// Package admit joins mutation and validation into the decisions of our routes.
+// The server and `usher check` both call it, so they cannot disagree.
+package admit
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/tidwall/gjson"
+	"gomodules.xyz/jsonpatch/v2"
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/decode"
+	"github.com/usher/usher/internal/modes"
+)
+
+// Kind is how one of our kinds is admitted.
+type Kind struct {
+	schema.GroupVersionKind
+	// Resource is the last part of its routes.
+	Resource string
+	// Type is the struct that holds it.
+	Type     reflect.Type
+	Mode     modes.Workload
+	Mutate   review.Func
+	Validate review.Func
+}
+
+// Webhooks returns the routes of the kinds that are not off.
+func Webhooks(kinds ...Kind) []review.Webhook {
+	var webhooks []review.Webhook
+	for _, kind := range kinds {
+		for verb, decide := range map[string]review.Func{"mutate": kind.Mutate, "validate": kind.Validate} {
+			if decide != nil && kind.Mode != modes.Off {
+				webhooks = append(webhooks, review.Webhook{
+					Route:  "/" + verb + "/" + kind.Resource,
+					Kind:   kind.GroupVersionKind,
+					Decide: decide,
+					Audit:  kind.Mode == modes.Audit,
+				})
+			}
+		}
+	}
+	return webhooks
+}
+
+// defaulting patches a new or changed spec. An update of the controls alone, such as "suspend",
+// gets no patch: a default that is newer than the object would look like an edit, and rerun it.
+func defaulting[T any](patchFor func([]byte) ([]jsonpatch.Operation, error), controls ...string) review.Func {
+	return func(_ context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+		if !changesSpec(request, controls...) {
+			return review.Verdict{}, nil
+		}
+		patch, err := patchFor(request.Object.Raw)
+		if err != nil {
+			// The fields that are in the way say more than the error does.
+			if errs := decode.JSON(request.Object.Raw, new(T), nil); len(errs) > 0 {
+				return review.Verdict{Denial: errs}, nil
+			}
+		}
+		return review.Verdict{Patch: patch}, err
+	}
+}
+
+// judge decides on an object. old is nil on create.
+type judge[T any] func(ctx context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Verdict, error)
+
+// validating judges a new or changed spec. Both objects get their defaults first: the old one
+// may be older than Usher, and in audit mode the new one has not been patched.
+func validating[T any](setDefaults func(*T), decide judge[T]) review.Func {
+	return func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+		if !changesSpec(request) {
+			return review.Verdict{}, nil
+		}
+		object := new(T)
+		if errs := decode.JSON(request.Object.Raw, object, nil); len(errs) > 0 {
+			return review.Verdict{Denial: errs}, nil
+		}
+		setDefaults(object)
+		var old *T
+		// An old object that does not decode must stay fixable, so its update is judged as a new one.
+		if stored := new(T); request.Operation == admissionv1.Update && len(decode.JSON(request.OldObject.Raw, stored, nil)) == 0 {
+			setDefaults(stored)
+			old = stored
+		}
+		return decide(ctx, request, object, old)
+	}
+}
+
+// changesSpec reports whether the request creates a spec, or changes one in more than the ignored fields.
+func changesSpec(request *admissionv1.AdmissionRequest, ignored ...string) bool {
+	if request.Operation != admissionv1.Update {
+		return request.Operation == admissionv1.Create
+	}
+	if gjson.GetBytes(request.OldObject.Raw, "spec").Raw == gjson.GetBytes(request.Object.Raw, "spec").Raw {
+		return false
+	}
+	var old, updated struct {
+		Spec map[string]any `json:"spec"`
+	}
+	if len(decode.JSON(request.OldObject.Raw, &old, nil)) > 0 || len(decode.JSON(request.Object.Raw, &updated, nil)) > 0 {
+		return true
+	}
+	for _, name := range ignored {
+		delete(old.Spec, name)
+		delete(updated.Spec, name)
+	}
+	return !reflect.DeepEqual(old.Spec, updated.Spec)
+}

@@ -1,0 +1,63 @@
+package admit
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/placer"
+)
+
+// PodTemplates warns a workload's author of what placement will do with its pods, whose own warnings
+// reach only the controller that creates them.
+type PodTemplates struct {
+	Placer *placer.Placer
+	// Budget is how long a review waits for lookups.
+	Budget time.Duration
+	// Audit warns of every decision, and not only of a conflict.
+	Audit bool
+	// Serves tells whether a namespace's pods are placed.
+	Serves func(namespace string) bool
+}
+
+// Webhook returns the route. It never changes or denies a workload, so it is always in audit mode.
+func (t PodTemplates) Webhook() review.Webhook {
+	return review.Webhook{Route: "/validate/pod-templates", Decide: t.decide, Audit: true}
+}
+
+func (t PodTemplates) decide(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+	kind := schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
+	if _, isWorkload := manifest.PodPath(kind); !isWorkload {
+		return warningVerdict(fmt.Sprintf("this route reviews workloads, not %.200q: fix the rules of the webhook configuration", kind)), nil
+	}
+	if !t.Serves(request.Namespace) {
+		return review.Verdict{}, nil
+	}
+	budget := t.Budget
+	if deadline, ok := ctx.Deadline(); ok {
+		budget = min(budget, time.Until(deadline)/2)
+	}
+	ctx, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	switch decision, err := t.Placer.Preview(ctx, kind, request.Namespace, request.Object.Raw); {
+	case err != nil:
+		return warningVerdict(err.Error()), nil
+	case t.Audit && len(decision.Unknown) > 0:
+		return warningVerdict(append(decision.Audited(),
+			"audit: the pods may fare better than their template, as they get more time and their ServiceAccount's pull Secrets")...), nil
+	case t.Audit:
+		return warningVerdict(decision.Audited()...), nil
+	case decision.Outcome == archfilter.Conflict:
+		// More knowledge of the other images cannot end a conflict.
+		return warningVerdict("its pods will not be placed, as " + decision.Problem), nil
+	}
+	return review.Verdict{}, nil
+}
+
+func warningVerdict(warnings ...string) review.Verdict { return review.Verdict{Warnings: warnings} }

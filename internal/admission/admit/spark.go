@@ -1,0 +1,124 @@
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/stored"
+	"github.com/usher/usher/internal/modes"
+	"github.com/usher/usher/internal/spark/sparkaddons"
+	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
+	"github.com/usher/usher/pkg/mutate"
+	"github.com/usher/usher/pkg/validate"
+)
+
+// sparkControls stop, resume or expire an object without changing what it runs.
+var sparkControls = []string{"suspend", "timeToLiveSeconds"}
+
+// Spark is the admission of applications and their schedules.
+type Spark struct {
+	Mode   modes.Workload
+	Addons sparkaddons.Options
+	// Namespace and ServiceAccount are Usher's own, or "" where there is no cluster. The latter is a user name.
+	Namespace, ServiceAccount string
+}
+
+// Kinds returns how applications and their schedules are admitted.
+func (s Spark) Kinds() []Kind {
+	return []Kind{
+		{
+			GroupVersionKind: spark.GroupVersion.WithKind(spark.SparkApplicationKind),
+			Resource:         "sparkapplications",
+			Type:             reflect.TypeFor[spark.SparkApplication](),
+			Mode:             s.Mode,
+			Mutate:           defaulting[spark.SparkApplication](mutate.SparkApplication, sparkControls...),
+			Validate:         validating(spark.SetSparkApplicationDefaults, s.judgeApplication),
+		},
+		{
+			GroupVersionKind: spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind),
+			Resource:         "scheduledsparkapplications",
+			Type:             reflect.TypeFor[spark.ScheduledSparkApplication](),
+			Mode:             s.Mode,
+			Mutate:           defaulting[spark.ScheduledSparkApplication](mutate.ScheduledSparkApplication, sparkControls...),
+			Validate:         validating(spark.SetScheduledSparkApplicationDefaults, s.judgeSchedule),
+		},
+	}
+}
+
+func (s Spark) judgeApplication(_ context.Context, request *admissionv1.AdmissionRequest, app, _ *spark.SparkApplication) (review.Verdict, error) {
+	// Its schedule was admitted, perhaps before one of today's rules. The reconciler says what keeps a run from starting.
+	if owner := metav1.GetControllerOfNoCopy(app); owner != nil && owner.Kind == spark.ScheduledSparkApplicationKind &&
+		s.Mode == modes.Full && s.ServiceAccount != "" && request.UserInfo.Username == s.ServiceAccount {
+		return review.Verdict{}, nil
+	}
+	errs, warnings := validate.SparkApplication(app, validate.SparkOptions{Full: s.Mode == modes.Full})
+	return s.conclude(request, &app.Spec, field.NewPath("spec"), errs, warnings), nil
+}
+
+func (s Spark) judgeSchedule(_ context.Context, request *admissionv1.AdmissionRequest, schedule, _ *spark.ScheduledSparkApplication) (review.Verdict, error) {
+	errs, warnings := validate.ScheduledSparkApplication(schedule, validate.SparkOptions{Full: s.Mode == modes.Full})
+	return s.conclude(request, &schedule.Spec.Template, field.NewPath("spec", "template"), errs, warnings), nil
+}
+
+// conclude adds to what validation found the rules of this installation, for the application's spec at path.
+func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.SparkApplicationSpec, path *field.Path, errs field.ErrorList, warnings []string) review.Verdict {
+	if !changesSpec(request, sparkControls...) {
+		// An object that is older than one of our rules can still be stopped.
+		return review.Verdict{Denial: slices.DeleteFunc(errs, func(err *field.Error) bool {
+			return !slices.Contains(sparkControls, strings.TrimPrefix(err.Field, "spec."))
+		})}
+	}
+	if s.Mode != modes.Full {
+		return review.Verdict{Denial: errs, Warnings: warnings}
+	}
+	if s.Namespace != "" && request.Namespace == s.Namespace {
+		errs = append(errs, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
+			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
+	}
+	denied, ignored := s.Addons.CheckExposure(spec, path)
+	return review.Verdict{Denial: append(errs, denied...), Warnings: append(warnings, ignored...)}
+}
+
+// errNoSuchSubmission is the one answer for a missing application and a wrong ID, so that neither can be told.
+var errNoSuchSubmission = errors.New("its labels name no current submission of a SparkApplication in this namespace")
+
+// SparkPods returns the route that completes executors. reader should have no cache: it is seldom asked.
+func SparkPods(reader client.Reader) review.Webhook {
+	decide := func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+		if request.Operation != admissionv1.Create {
+			return review.Verdict{}, nil
+		}
+		// Anyone who can reach the port can send a review. The patch holds the application's env and
+		// sidecars, so the caller must know the submission's ID, which is as hard to guess as a UID.
+		submission := gjson.GetBytes(request.Object.Raw, "metadata.labels."+gjson.Escape(spark.LabelSubmissionID)).Str
+		patch, err := mutate.SparkExecutor(request.Object.Raw, func(name string) (*spark.SparkApplication, error) {
+			app := &spark.SparkApplication{}
+			switch err := reader.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: name}, app); {
+			case client.IgnoreNotFound(err) != nil:
+				return nil, err
+			case submission == "" || submission != app.Status.SubmissionID:
+				return nil, errNoSuchSubmission
+			case stored.Problem(app) != "":
+				return nil, fmt.Errorf("its SparkApplication cannot be read: %s", stored.Problem(app))
+			}
+			return app, nil
+		})
+		if err != nil {
+			return review.Verdict{}, fmt.Errorf("completing the executor: %w", err)
+		}
+		return review.Verdict{Patch: patch}, nil
+	}
+	return review.Webhook{Route: "/mutate/spark-pods", Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Decide: decide}
+}

@@ -1,0 +1,76 @@
+// Package probe proves that the API server trusts and reaches Usher, whichever jobs are on.
+//
+// Each of the chart's two webhook configurations has a webhook that matches only a labelled
+// ConfigMap in Usher's own namespace. A dry run of one brings back a warning from each.
+package probe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/usher/usher/internal/admission/review"
+)
+
+const label = "usher.dev/probe"
+
+// WrongName is in the error of a call that met a certificate for another host. MovePort is the usual fix.
+const (
+	WrongName = "x509: certificate is valid for"
+	MovePort  = "if the certificate is a node's, as on EKS Fargate, the kubelet has Usher's port: set the value `port: 9443`"
+)
+
+var configurations = []string{"mutating", "validating"}
+
+func answer(configuration string) string {
+	return "Usher answered its " + configuration + " probe"
+}
+
+// Webhooks returns the server's side.
+func Webhooks() []review.Webhook {
+	var webhooks []review.Webhook
+	for _, configuration := range configurations {
+		webhooks = append(webhooks, review.Webhook{
+			Route: "/probe/" + configuration,
+			Kind:  corev1.SchemeGroupVersion.WithKind("ConfigMap"),
+			Decide: func(context.Context, *admissionv1.AdmissionRequest) (review.Verdict, error) {
+				return review.Verdict{Warnings: []string{answer(configuration)}}, nil
+			},
+		})
+	}
+	return webhooks
+}
+
+// Call fails unless both configurations lead to the Usher in namespace. It stores nothing,
+// but needs the right to create ConfigMaps there.
+func Call(ctx context.Context, config *rest.Config, namespace string) error {
+	var heard warnings
+	config = rest.CopyConfig(config)
+	config.WarningHandlerWithContext = &heard
+	core, err := coreclient.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "usher-probe-", Labels: map[string]string{label: "true"}}}
+	if _, err := core.ConfigMaps(namespace).Create(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
+		return err
+	}
+	for _, configuration := range configurations {
+		if !slices.Contains(heard, answer(configuration)) {
+			return fmt.Errorf("the API server did not call Usher: the %s webhook configuration is missing or not yet loaded", configuration)
+		}
+	}
+	return nil
+}
+
+type warnings []string
+
+func (w *warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
+	*w = append(*w, text)
+}

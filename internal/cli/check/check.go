@@ -1,0 +1,140 @@
+// Package check admits manifests with no cluster, through the functions that the server calls.
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	applier "github.com/evanphx/json-patch/v5"
+	"golang.org/x/sync/errgroup"
+	"gomodules.xyz/jsonpatch/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/kube/shape"
+	"github.com/usher/usher/internal/modes"
+	"github.com/usher/usher/internal/placement/placer"
+)
+
+// parallelObjects lets the registry lookups of many workloads overlap.
+const parallelObjects = 16
+
+const repeatedKey = "is given twice, so its first value is lost: keep one"
+
+// Checker decides as a server with the same kinds and placement would.
+type Checker struct {
+	Kinds     []admit.Kind
+	Placement modes.Placement
+	Placer    *placer.Placer
+}
+
+// Result is the decision on one object.
+type Result struct {
+	// Object is as admission leaves it.
+	Object   *manifest.Object
+	Denial   field.ErrorList
+	Warnings []string
+}
+
+// Check patches the objects and returns a result for each, in order.
+func (c *Checker) Check(ctx context.Context, objects []*manifest.Object) ([]Result, error) {
+	results := make([]Result, len(objects))
+	c.Placer.Namespaces = namespacesAmong(objects)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelObjects)
+	for i, object := range objects {
+		group.Go(func() error {
+			verdict, err := c.decide(ctx, object, c.Placer.Namespaces.OptedOut(object.GetNamespace()))
+			if err != nil {
+				return fmt.Errorf("%s: %w", object, err)
+			}
+			results[i] = Result{Object: object, Denial: verdict.Denial, Warnings: verdict.Warnings}
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	return results, err
+}
+
+func (c *Checker) decide(ctx context.Context, object *manifest.Object, optedOut bool) (review.Verdict, error) {
+	groupKind := object.GroupVersionKind().GroupKind()
+	ours := slices.IndexFunc(c.Kinds, func(kind admit.Kind) bool { return kind.GroupKind() == groupKind })
+	if ours >= 0 && c.Kinds[ours].Mode != modes.Off {
+		verdict, err := admitOwn(ctx, c.Kinds[ours], object)
+		if c.Kinds[ours].Mode == modes.Audit {
+			return verdict.Audited(), err
+		}
+		return verdict, err
+	}
+
+	var verdict review.Verdict
+	for _, path := range object.Repeated {
+		verdict.Warnings = append(verdict.Warnings, path+": "+repeatedKey)
+	}
+	if near := c.nearKind(object); ours < 0 && near != "" {
+		verdict.Warnings = append(verdict.Warnings, "kind: is not one that Usher checks: "+near)
+	}
+	if _, isWorkload := manifest.PodPath(groupKind); !isWorkload || optedOut || c.Placement == modes.PlacementOff {
+		return verdict, nil
+	}
+	warnings, err := c.place(ctx, object)
+	return review.Verdict{Warnings: append(verdict.Warnings, warnings...)}, err
+}
+
+func (c *Checker) place(ctx context.Context, object *manifest.Object) (warnings []string, err error) {
+	sent, err := json.Marshal(object.Object)
+	if err != nil {
+		return nil, err
+	}
+	patch, warnings := c.Placer.Object(ctx, sent)
+	if c.Placement == modes.PlacementAudit {
+		return review.Verdict{Patch: patch, Warnings: warnings}.Audited().Warnings, nil
+	}
+	object.Object, err = patched(sent, patch)
+	return warnings, err
+}
+
+// namespacesAmong stands in for the cluster's Namespaces with those that are among the objects.
+func namespacesAmong(objects []*manifest.Object) *placer.Namespaces {
+	namespaces := &placer.Namespaces{}
+	for _, object := range objects {
+		if object.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Namespace") {
+			namespaces.Set(object)
+		}
+	}
+	return namespaces
+}
+
+// nearKind keeps a misspelt kind from passing through without a word.
+func (c *Checker) nearKind(object *manifest.Object) string {
+	var names []string
+	for _, kind := range c.Kinds {
+		if kind.Group == object.GroupVersionKind().Group {
+			names = append(names, kind.Kind)
+		}
+	}
+	return shape.DidYouMean(object.GetKind(), names)
+}
+
+func patched(object []byte, operations []jsonpatch.Operation) (tree map[string]any, err error) {
+	if len(operations) > 0 {
+		encoded, err := json.Marshal(operations)
+		if err != nil {
+			return nil, err
+		}
+		patch, err := applier.DecodePatch(encoded)
+		if err != nil {
+			return nil, err
+		}
+		if object, err = patch.Apply(object); err != nil {
+			return nil, err
+		}
+	}
+	err = json.Unmarshal(object, &tree)
+	return tree, err
+}

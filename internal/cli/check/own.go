@@ -1,0 +1,107 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/kube/shape"
+	"github.com/usher/usher/internal/modes"
+)
+
+// The API server's bounds on a request, and on the prefix of a name that it generates.
+const (
+	maxObjectBytes  = 3 << 20
+	maxPrefixLength = 58
+	generatedSuffix = "xxxxx"
+)
+
+// admitOwn takes one of our kinds through the API server's steps: strict decoding, mutation, naming, validation.
+func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (review.Verdict, error) {
+	sent, err := json.Marshal(object.Object)
+	if err != nil {
+		return review.Verdict{}, err
+	}
+	denial, decodes := decodeStrictly(kind, object, len(sent))
+	if !decodes {
+		return review.Verdict{Denial: denial}, nil
+	}
+	mutation, err := ask(ctx, kind, kind.Mutate, &object.Unstructured)
+	if err != nil {
+		return review.Verdict{}, err
+	}
+	var mutated unstructured.Unstructured
+	if mutated.Object, err = patched(sent, mutation.Patch); err != nil {
+		return review.Verdict{}, err
+	}
+	named := withName(&mutated)
+	validity, err := ask(ctx, kind, kind.Validate, named)
+	if kind.Mode != modes.Audit {
+		object.Unstructured = mutated
+	}
+	return review.Verdict{
+		Patch:    mutation.Patch,
+		Denial:   slices.Concat(denial, validateMetadata(named), mutation.Denial, validity.Denial),
+		Warnings: slices.Concat(mutation.Warnings, validity.Warnings),
+	}, err
+}
+
+// decodeStrictly returns what the API server would refuse unread, and whether the rest can still be judged.
+func decodeStrictly(kind admit.Kind, object *manifest.Object, size int) (denial field.ErrorList, decodes bool) {
+	if served := kind.GroupVersion().String(); object.GetAPIVersion() != served {
+		return field.ErrorList{field.NotSupported(field.NewPath("apiVersion"), object.GetAPIVersion(), []string{served})}, false
+	}
+	if size > maxObjectBytes {
+		return field.ErrorList{field.Forbidden(field.NewPath("spec"),
+			fmt.Sprintf("the object is over the API server's limit of %d MiB: move its data to a volume", maxObjectBytes>>20))}, false
+	}
+	for _, path := range object.Repeated {
+		denial = append(denial, field.Forbidden(field.NewPath(path), repeatedKey))
+	}
+	unknown, mistyped := shape.Check(object.Object, kind.Type, nil)
+	return slices.Concat(denial, unknown, mistyped), len(mistyped) == 0
+}
+
+func ask(ctx context.Context, kind admit.Kind, decide review.Func, object *unstructured.Unstructured) (_ review.Verdict, err error) {
+	if decide == nil {
+		return review.Verdict{}, nil
+	}
+	request := &admissionv1.AdmissionRequest{
+		Kind:      metav1.GroupVersionKind(kind.GroupVersionKind),
+		Name:      object.GetName(),
+		Namespace: object.GetNamespace(),
+		Operation: admissionv1.Create,
+		DryRun:    new(true),
+	}
+	if request.Object.Raw, err = json.Marshal(object.Object); err != nil {
+		return review.Verdict{}, err
+	}
+	return decide(ctx, request)
+}
+
+// withName gives an object that asks for a generated name one of the right length.
+func withName(object *unstructured.Unstructured) *unstructured.Unstructured {
+	prefix := object.GetGenerateName()
+	if object.GetName() != "" || prefix == "" {
+		return object
+	}
+	named := object.DeepCopy()
+	named.SetName(prefix[:min(len(prefix), maxPrefixLength)] + generatedSuffix)
+	return named
+}
+
+func validateMetadata(object *unstructured.Unstructured) field.ErrorList {
+	// Without a namespace, kubectl supplies one.
+	namespaced := object.GetNamespace() != ""
+	return validation.ValidateObjectMetaAccessor(object, namespaced, validation.NameIsDNSSubdomain, field.NewPath("metadata"))
+}

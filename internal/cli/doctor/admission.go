@@ -1,0 +1,177 @@
+package doctor
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/usher/usher/internal/admission/probe"
+	"github.com/usher/usher/internal/admission/review"
+)
+
+// probeObject is an object that is only ever dry-run. Its spec is the least that the API server passes on to validation.
+type probeObject struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              json.RawMessage `json:"spec,omitempty"`
+}
+
+const (
+	// This meets the restricted Pod Security profile, and a quota's demand for requests and limits.
+	probePod = `{
+		"securityContext": {"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},
+		"containers": [{
+			"name": "probe", "image": "registry.invalid/probe:0", "imagePullPolicy": "Never",
+			"resources": {"limits": {"cpu": "100m", "memory": "64Mi"}},
+			"securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}
+		}]
+	}`
+	probeDeployment = `{
+		"selector": {"matchLabels": {"app": "probe"}},
+		"template": {"metadata": {"labels": {"app": "probe"}}, "spec": ` + probePod + `}
+	}`
+	probeSpark = `{
+		"type": "Python", "sparkVersion": "4.0.0", "image": "registry.invalid/probe:0",
+		"mainApplicationFile": "local:///probe.py", "driver": {}, "executor": {}
+	}`
+)
+
+var probes = map[string]struct{ kind, spec string }{
+	"configmaps":                 {"ConfigMap", ""},
+	"pods":                       {"Pod", probePod},
+	"deployments":                {"Deployment", probeDeployment},
+	"sparkapplications":          {"SparkApplication", probeSpark},
+	"scheduledsparkapplications": {"ScheduledSparkApplication", `{"schedule": "@daily", "template": ` + probeSpark + `}`},
+	"experiments":                {"Experiment", "{}"},
+	"trials":                     {"Trial", "{}"},
+	"suggestions":                {"Suggestion", "{}"},
+}
+
+// checkAdmission dry-runs an object through each webhook. Failures that have the same mend make one finding.
+func (e *exam) checkAdmission(ctx context.Context) []Finding {
+	if len(e.ours) == 0 {
+		return nil
+	}
+	results := make([]Finding, len(e.ours))
+	var calls sync.WaitGroup
+	for i, w := range e.ours {
+		calls.Go(func() { results[i] = e.dryRun(ctx, w) })
+	}
+	calls.Wait()
+
+	var problems []Finding
+	affected := map[string][]string{}
+	for i, result := range results {
+		if result.Status != OK {
+			if affected[result.Mend] == nil {
+				problems = append(problems, result)
+			}
+			affected[result.Mend] = append(affected[result.Mend], e.ours[i].route())
+		}
+	}
+	for i, p := range problems {
+		problems[i].Message = some(slices.Compact(affected[p.Mend])) + ": " + p.Message
+	}
+	return orElse(problems, passed("the API server reached each of the %d webhooks in a dry run", len(e.ours)))
+}
+
+func (e *exam) dryRun(ctx context.Context, w webhook) Finding {
+	rule := w.rules[0]
+	version := schema.GroupVersion{Group: rule.APIGroups[0], Version: rule.APIVersions[0]}
+	object, known := probes[rule.Resources[0]]
+	if !known {
+		return warning("not called: this program has no probe for %s", rule.Resources[0]).mend("use the usher of the installed version")
+	}
+	namespace := e.namespaceFor(w)
+	if namespace == "" {
+		return warning("not called: no namespace is selected").mend("create the namespaces that the job's values list, or correct the list")
+	}
+	body, err := json.Marshal(probeObject{
+		TypeMeta:   metav1.TypeMeta{APIVersion: version.String(), Kind: object.kind},
+		ObjectMeta: metav1.ObjectMeta{Name: review.ProbeName, Labels: labelsFor(w.objects)},
+		Spec:       json.RawMessage(object.spec),
+	})
+	if err != nil {
+		return unknown("encode a probe", err)
+	}
+	root := "/apis"
+	if version.Group == "" {
+		root = "/api"
+	}
+	result := e.clientset.CoreV1().RESTClient().Post().AbsPath(path.Join(root, version.String(), "namespaces", namespace, rule.Resources[0])).
+		Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body(body).Do(ctx)
+	// The answer counts even if something later, such as a policy or a quota, refuses the probe.
+	if slices.ContainsFunc(result.Warnings(), func(h utilnet.WarningHeader) bool { return h.Text == review.ProbeAnswer(w.route()) }) {
+		return passed("reached")
+	}
+	return e.explain(result.Error())
+}
+
+var failedCall = regexp.MustCompile(`failed calling webhook "([^"]+)"`)
+
+// explain says why a dry run that ended with err did not reach its webhook.
+func (e *exam) explain(err error) Finding {
+	if err == nil {
+		return failed("a dry run was admitted without Usher, so real requests are too").
+			mend("mend the other failures first; if there are none, the API server's log has the cause after \"failing open\"")
+	}
+	text := err.Error()
+	call := failedCall.FindStringSubmatch(text)
+	if call == nil {
+		return unknown("make a dry run", err)
+	}
+	has := func(clues ...string) bool {
+		return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(text, clue) })
+	}
+	switch finding := failed("%s", text); {
+	case !strings.HasSuffix(call[1], ".usher.dev"):
+		return finding.mend("repair or remove the webhook %s, which is not Usher's", call[1])
+	case has("certificate required", "unknown certificate authority", "bad certificate"):
+		return finding.mend("give the API server a client certificate that certs.clientCA signed, or unset that value")
+	case has(probe.WrongName):
+		return finding.mend("%s; otherwise %s", probe.MovePort, e.provider().renew)
+	case has("x509:", "unable to load root certificates"):
+		return finding.mend("%s", e.provider().trust)
+	case has("could not find the requested resource"):
+		return finding.mend("the replicas run in another mode than the webhooks were made for: finish the rollout, or %s", reapply)
+	case has("deadline exceeded", "timeout awaiting", "Timeout exceeded", "i/o timeout", "Address is not allowed"):
+		return finding.mend("let the control plane reach the pods' port: check its firewall and networkPolicy.apiServer, or set hostNetwork=true")
+	default:
+		return finding.mend("see that the Service %s/%s exists and has a ready replica behind it", e.Namespace, objectName)
+	}
+}
+
+// namespaceFor returns a namespace in which the webhook is called, or "". It prefers default, which seldom has a policy.
+func (e *exam) namespaceFor(w webhook) (name string) {
+	for _, namespace := range e.namespaces {
+		if namespace.Status.Phase == corev1.NamespaceActive && w.covers(&namespace) && (name == "" || namespace.Name == metav1.NamespaceDefault) {
+			name = namespace.Name
+		}
+	}
+	return name
+}
+
+// labelsFor returns labels that a selector matches.
+func labelsFor(selector *metav1.LabelSelector) map[string]string {
+	labels := map[string]string{}
+	maps.Copy(labels, selector.MatchLabels)
+	for _, requirement := range selector.MatchExpressions {
+		switch requirement.Operator {
+		case metav1.LabelSelectorOpIn:
+			labels[requirement.Key] = requirement.Values[0]
+		case metav1.LabelSelectorOpExists:
+			labels[requirement.Key] = review.ProbeName
+		}
+	}
+	return labels
+}

@@ -1,0 +1,195 @@
+package leaderboard
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/usher/usher/internal/katib/search/space"
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+)
+
+// The plots' measures, in pixels. The template draws around the same frame.
+const (
+	plotWidth              = 1080
+	marginLeft, marginTop  = 90, 40
+	frameWidth, frameDepth = 960, 260
+	leastAxisGap           = 130
+	// mostLines keeps a plot of a large experiment legible, and quick to draw.
+	mostLines = 500
+)
+
+type tick struct {
+	At    float64
+	Label string
+}
+
+// figure is one trial in a plot: a dot at X, Y or a line through Points.
+type figure struct {
+	Trial  Trial
+	Title  string
+	Shade  int // from 0 for the worst to 100 for the best
+	X, Y   float64
+	Points string
+}
+
+func tenths(pixels float64) float64   { return math.Round(10*pixels) / 10 }
+func across(position float64) float64 { return tenths(marginLeft + position*frameWidth) }
+func up(position float64) float64     { return tenths(marginTop + (1-position)*frameDepth) }
+
+func ticks(marks []mark, place func(float64) float64) (all []tick) {
+	for _, m := range marks {
+		all = append(all, tick{place(m.position), m.label})
+	}
+	return all
+}
+
+func (b *Board) figure(t Trial, ranked int) figure {
+	title := b.outcome(t)
+	for _, p := range b.parameters {
+		title += fmt.Sprintf("\n%s = %.80s", p.Name, t.Parameters[p.Name])
+	}
+	return figure{Trial: t, Title: title, Shade: 100 * (ranked - t.Rank + 1) / ranked}
+}
+
+func (b *Board) values(trials []Trial) (values []float64) {
+	for _, t := range trials {
+		values = append(values, b.value(t))
+	}
+	return values
+}
+
+// history plots each trial's value, and the best so far, in the order in which the trials were suggested.
+type history struct {
+	Columns, Rows  []tick
+	Log            bool
+	Dots, Failures []figure
+	Best           string // a path
+	Goal           *tick
+}
+
+func (b *Board) history() history {
+	ranked := b.ranked()
+	values := b.values(ranked)
+	if b.Objective.Goal != nil {
+		values = append(values, *b.Objective.Goal)
+	}
+	x, y := scale{low: 1, high: float64(len(b.Trials))}, objectiveScale(values)
+	h := history{Columns: ticks(x.marks(true), across), Rows: ticks(y.marks(false), up), Log: y.log}
+	if goal := b.Objective.Goal; goal != nil {
+		h.Goal = &tick{up(y.position(*goal)), readable(*goal)}
+	}
+	best := math.MaxInt
+	for _, t := range b.inOrder() {
+		f := b.figure(t, len(ranked))
+		f.X = across(x.position(float64(t.Number)))
+		if t.Rank == 0 {
+			if t.ended() {
+				h.Failures = append(h.Failures, f)
+			}
+			continue
+		}
+		f.Y = up(y.position(b.value(t)))
+		if h.Dots = append(h.Dots, f); h.Best == "" {
+			h.Best = fmt.Sprintf("M%g %g", f.X, f.Y)
+		} else if t.Rank < best {
+			h.Best += fmt.Sprintf("H%gV%g", f.X, f.Y)
+		}
+		best = min(best, t.Rank)
+	}
+	h.Best += fmt.Sprintf("H%g", across(1))
+	return h
+}
+
+// coordinates plots each ranked trial as a line across an axis for each parameter and one for the objective.
+type coordinates struct {
+	Width float64
+	Axes  []axis
+	Lines []figure // the best last, so that it is drawn on top
+}
+
+type axis struct {
+	X     float64
+	Name  string
+	Log   bool
+	Ticks []tick
+
+	position func(Trial) float64
+}
+
+func (b *Board) coordinates() coordinates {
+	ranked := b.ranked()
+	drawn := ranked[:min(len(ranked), mostLines)]
+	var c coordinates
+	for _, p := range b.parameters {
+		c.Axes = append(c.Axes, parameterAxis(p, drawn))
+	}
+	y := objectiveScale(b.values(drawn))
+	c.Axes = append(c.Axes, axis{
+		Name: b.Objective.ObjectiveMetricName, Log: y.log, Ticks: ticks(y.marks(false), up),
+		position: func(t Trial) float64 { return y.position(b.value(t)) },
+	})
+	gap := max(leastAxisGap, float64(plotWidth-2*marginLeft)/float64(max(1, len(c.Axes)-1)))
+	for i := range c.Axes {
+		c.Axes[i].X = tenths(marginLeft + float64(i)*gap)
+	}
+	c.Width = max(plotWidth, c.Axes[len(c.Axes)-1].X+marginLeft)
+	for _, t := range slices.Backward(drawn) {
+		f, points := b.figure(t, len(drawn)), make([]string, len(c.Axes))
+		for i, a := range c.Axes {
+			points[i] = fmt.Sprintf("%g,%g", a.X, up(a.position(t)))
+		}
+		f.Points = strings.Join(points, " ")
+		c.Lines = append(c.Lines, f)
+	}
+	return c
+}
+
+// parameterAxis spans a range's bounds, and any value beyond them, such as hyperband gives its resource.
+func parameterAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
+	fs := p.FeasibleSpace
+	texts := []string{fs.Min, fs.Max}
+	for _, t := range trials {
+		texts = append(texts, t.Parameters[p.Name])
+	}
+	values := make([]float64, len(texts))
+	for i, text := range texts {
+		var ok bool
+		if values[i], ok = space.ParseNumber(text); !ok {
+			return listAxis(p, trials)
+		}
+	}
+	s := scaleOver(values, fs.Distribution == v1beta1.DistributionLogUniform || fs.Distribution == v1beta1.DistributionLogNormal)
+	return axis{
+		Name: p.Name, Log: s.log, Ticks: ticks(s.marks(p.ParameterType == v1beta1.ParameterTypeInt), up),
+		position: func(t Trial) float64 {
+			v, _ := space.ParseNumber(t.Parameters[p.Name])
+			return s.position(v)
+		},
+	}
+}
+
+// listAxis spaces the listed values evenly, in their order, and labels as many as fit.
+func listAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
+	const mostLabels = 16
+	var values []string
+	index := map[string]int{}
+	add := func(value string) {
+		if _, seen := index[value]; !seen {
+			index[value], values = len(values), append(values, value)
+		}
+	}
+	for _, value := range p.FeasibleSpace.List {
+		add(value)
+	}
+	for _, t := range trials {
+		add(t.Parameters[p.Name])
+	}
+	s := scale{high: float64(len(values) - 1)}
+	a := axis{Name: p.Name, position: func(t Trial) float64 { return s.position(float64(index[t.Parameters[p.Name]])) }}
+	for i := 0; i < len(values); i += 1 + (len(values)-1)/mostLabels {
+		a.Ticks = append(a.Ticks, tick{up(s.position(float64(i))), values[i]})
+	}
+	return a
+}

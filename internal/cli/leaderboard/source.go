@@ -1,0 +1,167 @@
+package leaderboard
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/pager"
+
+	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube/stored"
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+)
+
+// refresh is the least time between two boards of a watch.
+const refresh = 200 * time.Millisecond
+
+// Source reads one Experiment and its trials from a cluster.
+type Source struct {
+	client              rest.Interface
+	namespace, name     string
+	experiments, trials *cache.ListWatch
+}
+
+// NewSource makes no request yet.
+func NewSource(config *rest.Config, namespace, name string) (*Source, error) {
+	config = rest.CopyConfig(config)
+	config.APIPath, config.GroupVersion = "/apis", &v1beta1.GroupVersion
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme.New()).WithoutConversion()
+	client, err := rest.RESTClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Source{
+		client: client, namespace: namespace, name: name,
+		experiments: cache.NewListWatchFromClient(client, "experiments", namespace, fields.OneTermEqualSelector("metadata.name", name)),
+		trials: cache.NewFilteredListWatchFromClient(client, "trials", namespace, func(options *metav1.ListOptions) {
+			options.LabelSelector = labels.Set{v1beta1.LabelExperimentName: name}.String()
+		}),
+	}, nil
+}
+
+func (s *Source) experiment(ctx context.Context) (*v1beta1.Experiment, error) {
+	exp := &v1beta1.Experiment{}
+	switch err := s.client.Get().Namespace(s.namespace).Resource("experiments").Name(s.name).Do(ctx).Into(exp); {
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("namespace %s has no Experiment %s: `kubectl get experiments -A` lists them, and -n chooses the namespace", s.namespace, s.name)
+	case err != nil:
+		return nil, fmt.Errorf("reading the Experiment: %w", err)
+	case stored.Problem(exp) != "":
+		return nil, fmt.Errorf("the Experiment cannot be read: %s", stored.Problem(exp))
+	}
+	return exp, nil
+}
+
+// Read returns the board as it is now.
+func (s *Source) Read(ctx context.Context) (*Board, error) {
+	exp, err := s.experiment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.boardOf(ctx, exp)
+}
+
+func (s *Source) boardOf(ctx context.Context, exp *v1beta1.Experiment) (*Board, error) {
+	var trials []*v1beta1.Trial
+	err := pager.New(s.trials.ListWithContext).EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+		trials = append(trials, item.(*v1beta1.Trial))
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("listing the trials: %w", err)
+	}
+	return New(exp, trials, time.Now()), nil
+}
+
+// Watch shows a board at each change until the Experiment ends, is deleted, or ctx ends.
+// It returns the last board that it showed, even with an error.
+func (s *Source) Watch(ctx context.Context, show func(*Board)) (*Board, error) {
+	// An informer would meet a wrong name or a missing right with endless retries.
+	first, err := s.experiment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	board, err := s.boardOf(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	if show(board); board.Ended() {
+		return board, nil
+	}
+	var informers sync.WaitGroup
+	defer informers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changed := make(chan struct{}, 1)
+	experiments, trials := newInformer(s.experiments, &v1beta1.Experiment{}, changed), newInformer(s.trials, &v1beta1.Trial{}, changed)
+	informers.Go(func() { experiments.RunWithContext(ctx) })
+	informers.Go(func() { trials.RunWithContext(ctx) })
+
+	for cache.WaitForCacheSync(ctx.Done(), experiments.HasSynced, trials.HasSynced) {
+		current := items[*v1beta1.Experiment](experiments)
+		if len(current) == 0 || current[0].UID != first.UID {
+			return board, fmt.Errorf("the Experiment %s was deleted", s.name)
+		}
+		if board = New(current[0], items[*v1beta1.Trial](trials), time.Now()); board.Ended() {
+			// The trials' watch may be behind the Experiment's.
+			final, err := s.boardOf(ctx, current[0])
+			if err != nil {
+				return board, err
+			}
+			show(final)
+			return final, nil
+		}
+		show(board)
+		if !await(ctx, time.After(refresh)) || !await(ctx, changed) {
+			break
+		}
+	}
+	return board, fmt.Errorf("stopped watching before the Experiment ended: %w", context.Cause(ctx))
+}
+
+// await reports whether the channel delivered before ctx ended.
+func await[T any](ctx context.Context, c <-chan T) bool {
+	select {
+	case <-c:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+type informer struct {
+	cache.Controller
+	store cache.Store
+}
+
+func newInformer(source *cache.ListWatch, object runtime.Object, changed chan<- struct{}) informer {
+	notify := func(any) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
+		ListerWatcher: source,
+		ObjectType:    object,
+		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: notify, DeleteFunc: notify, UpdateFunc: func(_, updated any) { notify(updated) }},
+	})
+	return informer{controller, store}
+}
+
+func items[T runtime.Object](i informer) (all []T) {
+	for _, item := range i.store.List() {
+		all = append(all, item.(T))
+	}
+	return all
+}

@@ -1,0 +1,205 @@
+// Package triallogs reads a trial's metrics from its pods' logs, through the API server.
+//
+// Reading can stop at any moment and resume from a checkpoint with no line counted twice. What the kubelet
+// no longer serves by then is named as a gap.
+package triallogs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/kube/turns"
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+)
+
+// The limits that keep trials' output from exhausting the process. docs/experiments.md states them.
+const (
+	// maxReads is how many requests that do not follow may be open, beside the streams that do.
+	maxReads          = 32
+	maxNamespaceReads = 8
+	// bytesPerSecond is shared by all namespaces, in turn.
+	bytesPerSecond = 8 << 20
+	maxPods        = 64
+	maxGaps        = 10
+)
+
+// Opener requests a pod's log.
+type Opener func(ctx context.Context, namespace, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error)
+
+// Reader holds the limits that all trials share.
+type Reader struct {
+	open      Opener
+	clock     clock.WithDelayedExecution
+	streams   *turns.Places
+	reads     *turns.Places
+	bytes     *rate.Limiter
+	bytesLine *turns.Places // the one place from which to wait for bytes
+	core      turns.Core    // on which lines are searched
+	following prometheus.Gauge
+}
+
+// NewReader returns a Reader that follows up to maxStreams logs, counted in following, and polls the rest.
+// One namespace leaves a quarter of those streams to the others.
+func NewReader(open Opener, maxStreams int, following prometheus.Gauge) *Reader {
+	return &Reader{
+		open:      open,
+		clock:     clock.RealClock{},
+		streams:   turns.NewPlaces(maxStreams, maxStreams-maxStreams/4),
+		reads:     turns.NewPlaces(maxReads, maxNamespaceReads),
+		bytes:     rate.NewLimiter(bytesPerSecond, bytesPerSecond/8),
+		bytesLine: turns.NewPlaces(1, 1),
+		core:      turns.NewCore(),
+		following: following,
+	}
+}
+
+// Collection reads the logs of one trial.
+type Collection struct {
+	reader    *Reader
+	ctx       context.Context
+	cancel    context.CancelFunc
+	namespace string
+	startStep int64
+	notify    func()
+
+	mu        sync.Mutex
+	aggregate *trialmetrics.Aggregate
+	logs      []*podLog
+	gaps      []string
+	sealed    bool
+	reported  bool // whether any metric has been seen
+	opened    bool // whether startStep reports of the objective have been
+}
+
+// Collect resumes a trial's collection from its status. It calls notify, which must not block, at the first
+// metric, at the objective's report number startStep, at a gap and at the end of each log.
+func (r *Reader) Collect(ctx context.Context, trial *v1beta1.Trial, startStep int, notify func()) (*Collection, error) {
+	saved := cmp.Or(trial.Status.Collection.DeepCopy(), &v1beta1.MetricsCollection{})
+	aggregate, err := trialmetrics.New(trial.Spec.Objective, &trial.Spec.MetricsCollector, startStep, saved.Metrics)
+	if err != nil {
+		return nil, err
+	}
+	c := &Collection{reader: r, namespace: trial.Namespace, startStep: int64(startStep), notify: notify, aggregate: aggregate, gaps: saved.Gaps}
+	c.ctx, c.cancel = context.WithCancel(ctx)
+	for _, checkpoint := range saved.Logs[:min(len(saved.Logs), maxPods)] {
+		c.logs = append(c.logs, resumeLog(c, checkpoint))
+	}
+	return c, nil
+}
+
+// Close stops all reading.
+func (c *Collection) Close() { c.cancel() }
+
+// Follow says which containers the trial has now. The log of a pod that is no longer among them is over.
+func (c *Collection) Follow(containers []Container) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.update(containers)
+}
+
+// Finish is the last Follow: each log is read to where it now ends, even if its container runs on.
+func (c *Collection) Finish(containers []Container) {
+	containers = slices.Clone(containers)
+	for i := range containers {
+		containers[i].State = Ended
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.update(containers)
+	c.sealed = true
+}
+
+func (c *Collection) update(containers []Container) {
+	if c.sealed {
+		return
+	}
+	present := map[types.UID]Container{}
+	for _, container := range slices.SortedStableFunc(slices.Values(containers), func(a, b Container) int { return a.Started.Compare(b.Started) }) {
+		present[container.PodUID] = container
+		switch {
+		case slices.ContainsFunc(c.logs, func(l *podLog) bool { return l.podUID == container.PodUID }):
+		case len(c.logs) == maxPods:
+			c.addGap("the job has had more than %d primary pods, and only those were read", maxPods)
+		default:
+			c.logs = append(c.logs, resumeLog(c, v1beta1.LogCheckpoint{Pod: container.Pod, PodUID: container.PodUID}))
+		}
+	}
+	// A retry's reports are later than those of the pod it replaced, so that one is read first.
+	var earlier []*podLog
+	for _, log := range c.logs {
+		container, ok := present[log.podUID]
+		if !ok {
+			container.State = gone
+		}
+		log.observe(container, slices.Clone(earlier))
+		if container.State >= Ended {
+			earlier = append(earlier, log)
+		}
+	}
+}
+
+// Progress is what a Collection has read so far.
+type Progress struct {
+	// Saved is enough to resume from.
+	Saved       v1beta1.MetricsCollection
+	Observation *v1beta1.Observation
+	Opening     trialmetrics.Opening
+	// Complete is set once Finish has been called and nothing is left to read.
+	Complete bool
+	// Failure is why a log has been unreadable for a while.
+	Failure error
+}
+
+// Progress returns a consistent view: its metrics are those of exactly the lines up to its checkpoints.
+func (c *Collection) Progress() Progress {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	progress := Progress{
+		Saved:       v1beta1.MetricsCollection{Metrics: c.aggregate.State(), Gaps: slices.Clone(c.gaps)},
+		Observation: c.aggregate.Observation(),
+		Opening:     c.aggregate.Opening(),
+		Complete:    c.sealed,
+	}
+	for _, log := range c.logs {
+		progress.Saved.Logs = append(progress.Saved.Logs, log.checkpoint())
+		progress.Complete = progress.Complete && log.done
+		if !log.done && log.failure != nil && c.reader.clock.Since(log.failingSince) >= failureWorthTelling {
+			progress.Failure = fmt.Errorf("read the log of pod %s: %w", log.pod, log.failure)
+		}
+	}
+	return progress
+}
+
+const failureWorthTelling = 30 * time.Second
+
+// add counts a line. The caller holds mu.
+func (c *Collection) add(line trialmetrics.Line) {
+	if !c.aggregate.Add(line) {
+		return
+	}
+	opened := c.opened || c.aggregate.Opening().Reports >= c.startStep
+	if !c.reported || opened != c.opened {
+		c.reported, c.opened = true, opened
+		c.notify()
+	}
+}
+
+// addGap names what could not be read. The caller holds mu.
+func (c *Collection) addGap(format string, args ...any) {
+	if gap := fmt.Sprintf(format, args...); len(c.gaps) < maxGaps && !slices.Contains(c.gaps, gap) {
+		c.gaps = append(c.gaps, gap)
+		c.notify()
+	}
+}

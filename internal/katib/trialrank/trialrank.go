@@ -1,0 +1,57 @@
+// Package trialrank says how an experiment's trials are counted, ordered and compared,
+// so that its status and `usher trials` cannot disagree.
+package trialrank
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+)
+
+// State returns the condition that a trial is counted under: the first that fits. TrialCreated stands for pending.
+func State(trial *v1beta1.Trial) v1beta1.ConditionType {
+	for _, state := range [...]v1beta1.ConditionType{
+		v1beta1.TrialKilled, v1beta1.TrialFailed, v1beta1.TrialSucceeded,
+		v1beta1.TrialEarlyStopped, v1beta1.TrialMetricsUnavailable, v1beta1.TrialRunning,
+	} {
+		if trial.Status.Conditions.IsTrue(state) {
+			return state
+		}
+	}
+	return v1beta1.TrialCreated
+}
+
+// Value returns the objective of a trial that succeeded or was stopped early. No other trial is ranked.
+func Value(objective *v1beta1.ObjectiveSpec, trial *v1beta1.Trial) (float64, bool) {
+	if state := State(trial); state != v1beta1.TrialSucceeded && state != v1beta1.TrialEarlyStopped {
+		return 0, false
+	}
+	return trialmetrics.Value(objective, trial.Status.Observation)
+}
+
+// Better reports whether a is strictly better than b.
+func Better(objective *v1beta1.ObjectiveSpec, a, b float64) bool {
+	if objective.Type == v1beta1.ObjectiveTypeMaximize {
+		return a > b
+	}
+	return a < b
+}
+
+// Index returns a trial's place in its experiment. Those that Katib made have none, and get -1.
+func Index(trial *v1beta1.Trial) int {
+	index, err := strconv.Atoi(trial.Spec.Labels[v1beta1.LabelTrialIndex])
+	if err != nil {
+		return -1
+	}
+	return index
+}
+
+// BySuggestion orders trials as they were suggested.
+func BySuggestion(a, b *v1beta1.Trial) int {
+	if order := cmp.Compare(Index(a), Index(b)); order != 0 {
+		return order
+	}
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+}

@@ -1,0 +1,58 @@
+package placer
+
+import (
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/usher/usher/internal/placement/archfilter"
+)
+
+// Namespaces holds what namespaces ask of placement. The zero value is empty, and so is nil.
+type Namespaces struct {
+	mu       sync.RWMutex
+	settings map[string]namespaceSettings
+}
+
+type namespaceSettings struct {
+	optedOut bool
+	// weight is nil if the cluster's weights apply.
+	weight    archfilter.WeightArgs
+	badWeight bool
+}
+
+// Set records the label and the annotation of a namespace, in place of its earlier ones.
+func (n *Namespaces) Set(namespace metav1.Object) {
+	settings := namespaceSettings{optedOut: namespace.GetLabels()[archfilter.OptOutLabel] == archfilter.OptOutValue}
+	if text, ok := namespace.GetAnnotations()[archfilter.WeightAnnotation]; ok {
+		if weight := (archfilter.WeightArgs{}); weight.Set(text) == nil {
+			settings.weight = weight
+		} else {
+			settings.badWeight = true
+		}
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.settings == nil {
+		n.settings = map[string]namespaceSettings{}
+	}
+	n.settings[namespace.GetName()] = settings
+}
+
+func (n *Namespaces) forget(name string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.settings, name)
+}
+
+func (n *Namespaces) of(name string) namespaceSettings {
+	if n == nil {
+		return namespaceSettings{}
+	}
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	return n.settings[name]
+}
+
+// OptedOut reports whether a namespace is labelled to keep placement away.
+func (n *Namespaces) OptedOut(name string) bool { return n.of(name).optedOut }

@@ -1,0 +1,59 @@
+// Package placer joins image lookups to the placement policy. Admission, the reconciler and
+// `usher check` all decide through it.
+package placer
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/placement/imagearch"
+)
+
+// A Placer places pods. It is safe for concurrent use.
+type Placer struct {
+	Policy   archfilter.Policy
+	Resolver *imagearch.Resolver
+	// Nodes, if not nil, replaces the policy's architectures.
+	Nodes *NodeArchitectures
+	// Namespaces, if not nil, can replace the policy's weights.
+	Namespaces *Namespaces
+}
+
+// It does not quote the annotation, which the caller may have no right to read.
+const badWeightWarning = "the namespace's annotation " + archfilter.WeightAnnotation +
+	" is ignored: write weights from 1 to 100, as in arm64=100,amd64=10"
+
+// Decide places a pod, given all that will be known of its images.
+func (p *Placer) Decide(pod *corev1.Pod, images []archfilter.ImageArch) archfilter.Decision {
+	policy, namespace := p.Policy, p.Namespaces.of(pod.Namespace)
+	if p.Nodes != nil {
+		policy.Architectures = p.Nodes.Set()
+	}
+	if namespace.weight != nil {
+		policy.Weight = namespace.weight
+	}
+	decision := policy.Decide(pod, images)
+	if namespace.badWeight && decision.Outcome == archfilter.Placed {
+		decision.Warnings = append(decision.Warnings, badWeightWarning)
+	}
+	return decision
+}
+
+// DecideOrGate is Decide for a pod in admission, which is gated if a lookup is still going on.
+func (p *Placer) DecideOrGate(pod *corev1.Pod, images []archfilter.ImageArch) archfilter.Decision {
+	if awaited := archfilter.Awaited(pod, images); len(awaited) > 0 {
+		return archfilter.Decision{Record: archfilter.Record{Outcome: archfilter.Gated, Awaited: awaited}}
+	}
+	return p.Decide(pod, images)
+}
+
+// Images returns what is known of the images that decide a pod's place when ctx ends, or sooner if
+// that is all. An exempt pod has none.
+func (p *Placer) Images(ctx context.Context, pod *corev1.Pod) []archfilter.ImageArch {
+	if archfilter.Exempt(pod) {
+		return nil
+	}
+	return p.Resolver.GetPodArchitectures(ctx, pod, p.Policy.Overrides)
+}

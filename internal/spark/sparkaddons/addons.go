@@ -1,0 +1,158 @@
+// Package sparkaddons adds to a Spark submission what spark-submit knows nothing of: the Services and
+// Ingresses of the driver's ports, its disruption budget, and gang scheduling. It is pure.
+package sparkaddons
+
+import (
+	"maps"
+
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/usher/usher/internal/kube/fielderrors"
+	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/pkg/apis/spark/v1beta2"
+)
+
+// Options are the choices of whoever runs Usher. With the zero value there is no UI Service and no Ingress.
+type Options struct {
+	// UIService gives each driver's web UI a Service.
+	UIService bool
+	// IngressURLFormat gives that Service an Ingress. See IngressURL.
+	IngressURLFormat string
+	// IngressAnnotations go on every Ingress, over the application's own.
+	IngressAnnotations map[string]string
+	// IngressTLSSecret serves the host of every Ingress, in place of the application's ingressTLS.
+	IngressTLSSecret string
+	// IngressClass is the class of every Ingress.
+	IngressClass string
+	// DriverIngress lets driverIngressOptions make Ingresses, whose hosts the application's author chooses.
+	DriverIngress bool
+	// AllowedServiceTypes are those that an application may ask for besides ClusterIP.
+	AllowedServiceTypes []string
+	// AllowedServiceAnnotations and AllowedIngressAnnotations are the keys that it may set. A final * matches any ending.
+	// Nil allows any on a Service, and none on an Ingress.
+	AllowedServiceAnnotations, AllowedIngressAnnotations []string
+	// BatchScheduler is for applications that name none.
+	BatchScheduler string
+	// PodGroupSchedulers are the names of schedulers that run the coscheduling plugin of scheduler-plugins.
+	PodGroupSchedulers []string
+}
+
+// Run is all that is created for one submission. What is not asked for is nil.
+type Run struct {
+	*sparksubmit.Submission
+
+	PodGroup *unstructured.Unstructured
+	Budget   *policyv1.PodDisruptionBudget
+	UI       *Exposure
+	// Ports follows spec.driverIngressOptions.
+	Ports []Exposure
+}
+
+// Object is anything that the API server stores.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Objects lists what to create, in order. The driver is last, so that it finds all that it mounts,
+// and so that a driver proves the whole submission.
+func (r *Run) Objects() (objects []Object) {
+	// A PodGroup is the likeliest to be refused, for want of its CRD.
+	if r.PodGroup != nil {
+		objects = append(objects, r.PodGroup)
+	}
+	for _, configMap := range r.ConfigMaps {
+		objects = append(objects, configMap)
+	}
+	for _, claim := range r.Claims {
+		objects = append(objects, claim)
+	}
+	objects = append(objects, r.Service)
+	exposures := r.Ports
+	if r.UI != nil {
+		exposures = append([]Exposure{*r.UI}, exposures...)
+	}
+	for _, exposure := range exposures {
+		if objects = append(objects, exposure.Service); exposure.Ingress != nil {
+			objects = append(objects, exposure.Ingress)
+		}
+	}
+	if r.Budget != nil {
+		objects = append(objects, r.Budget)
+	}
+	return append(objects, r.Driver)
+}
+
+// Build is sparksubmit.Build with the add-ons. Trying again does not cure an error.
+func Build(app *v1beta2.SparkApplication, input sparksubmit.Input, options Options) (*Run, error) {
+	b := builder{app: app.DeepCopy(), submissionID: input.SubmissionID, options: options}
+	// Spark makes the executors, so their marks must be in the spec that the submission is built from.
+	gang := b.joinGang()
+	uiURL, err := b.proxyUI()
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{}
+	if run.Submission, err = sparksubmit.Build(b.app, input); err != nil {
+		return nil, err
+	}
+	if err := b.sizeGang(gang, run); err != nil {
+		return nil, err
+	}
+	// An application that was stored before a restriction runs without what it may not have.
+	denied, warnings := options.CheckExposure(&app.Spec, field.NewPath("spec"))
+	if run.Warnings = append(run.Warnings, warnings...); len(denied) > 0 {
+		run.Warnings = append(run.Warnings, "is not exposed as it asks: "+fielderrors.Join(denied).Error())
+	}
+	options.keepAllowed(run.Service)
+	b.exposeUI(run, uiURL)
+	if err := b.exposePorts(run); err != nil {
+		return nil, err
+	}
+	if ptr.Deref(app.Spec.DriverPodDisruptionBudget, false) {
+		run.Budget = &policyv1.PodDisruptionBudget{
+			ObjectMeta: b.meta(run.Driver.Name, nil, nil),
+			Spec: policyv1.PodDisruptionBudgetSpec{
+				MinAvailable: new(intstr.FromInt32(1)),
+				Selector:     &metav1.LabelSelector{MatchLabels: b.driverSelector()},
+			},
+		}
+	}
+	return run, nil
+}
+
+type builder struct {
+	// app is a copy, ours to change.
+	app          *v1beta2.SparkApplication
+	submissionID string
+	options      Options
+}
+
+// meta marks an object as this submission's. The user's labels cannot hide it from the clean-up.
+func (b builder) meta(name string, labels, annotations map[string]string) metav1.ObjectMeta {
+	meta := sparksubmit.ObjectMeta(b.app, b.submissionID, name)
+	meta.Labels, meta.Annotations = merged(labels, meta.Labels), maps.Clone(annotations)
+	return meta
+}
+
+func (b builder) driverSelector() map[string]string {
+	return map[string]string{v1beta2.LabelAppName: b.app.Name, v1beta2.LabelSparkRole: v1beta2.RoleDriver}
+}
+
+// merged returns a new map in which over wins.
+func merged(under, over map[string]string) map[string]string {
+	all := make(map[string]string, len(under)+len(over))
+	maps.Copy(all, under)
+	maps.Copy(all, over)
+	return all
+}
+
+func with(values map[string]string, key, value string) map[string]string {
+	return merged(values, map[string]string{key: value})
+}
