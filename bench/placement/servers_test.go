@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
@@ -83,7 +83,7 @@ func startBaseline(b *testing.B, name, certDir string) string {
 
 // usualHandler decodes the Pod, changes it and diffs it. It looks nothing up, which is in its favour.
 func usualHandler() http.Handler {
-	decoder := admission.NewDecoder(scheme.New())
+	decoder := admission.NewDecoder(kube.Scheme())
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, request admission.Request) admission.Response {
 		var pod corev1.Pod
 		if err := decoder.Decode(request, &pod); err != nil {

@@ -22,14 +22,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/decode"
-	"github.com/usher/usher/internal/kube/scheme"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
 var (
-	goTypes = scheme.New()
+	goTypes = kube.Scheme()
 	podKind = corev1.SchemeGroupVersion.WithKind("Pod")
 	// otherCached are the kinds that each job caches besides the custom ones that it needs.
 	otherCached = map[string][]schema.GroupVersionKind{
@@ -154,7 +154,7 @@ func (c *fedCache) store(object []byte) (fields string, ok bool) {
 	}
 	tree["padding"] = true
 	text, err := json.Marshal(tree)
-	isBuiltIn := goTypes.Recognizes(c.kind) && !scheme.Custom().Recognizes(c.kind)
+	isBuiltIn := goTypes.Recognizes(c.kind) && !kube.CustomScheme().Recognizes(c.kind)
 	if err != nil || isBuiltIn && len(decode.JSON(text, c.empty(""), nil)) > 0 {
 		return "", false
 	}

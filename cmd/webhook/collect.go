@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/sidecar"
 )
 
 func newCollectCommand() *cobra.Command {
@@ -15,7 +15,7 @@ func newCollectCommand() *cobra.Command {
 		Example: "  webhook collect /var/log/katib/metrics.log",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return trialmetrics.Follow(cmd.Context(), args[0], cmd.OutOrStdout())
+			return sidecar.Follow(cmd.Context(), args[0], cmd.OutOrStdout())
 		},
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -111,7 +111,7 @@ func trialsOf(t *testing.T, exp *v1beta1.Experiment) []*v1beta1.Trial {
 	for i := range list.Items {
 		trials = append(trials, &list.Items[i])
 	}
-	slices.SortFunc(trials, trialrank.BySuggestion)
+	slices.SortFunc(trials, trialmetrics.BySuggestion)
 	return trials
 }
 

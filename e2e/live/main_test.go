@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/usher/usher/internal/kube/scheme"
+	usherkube "github.com/usher/usher/internal/kube"
 )
 
 // moduleRoot is where commands run.
@@ -73,7 +73,7 @@ func connect() error {
 	restConfig.QPS = -1
 	restConfig.WarningHandler = rest.NoWarnings{}
 
-	if kube, err = client.NewWithWatch(restConfig, client.Options{Scheme: scheme.New()}); err != nil {
+	if kube, err = client.NewWithWatch(restConfig, client.Options{Scheme: usherkube.Scheme()}); err != nil {
 		return err
 	}
 	clientset, err = kubernetes.NewForConfig(restConfig)

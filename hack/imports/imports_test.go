@@ -34,8 +34,8 @@ var layers = map[layer][]string{
 		"internal/katib/trialspec", "internal/version", "internal/kube/turns", "internal/kube/decode", "internal/kube/fielderrors", "internal/kube/quantity",
 	},
 	clients: {
-		"certs", "internal/placement/cloudauth", "internal/placement/imagearch", "internal/kube/manifest", "internal/kube/ownerchain", "internal/placement/placer",
-		"internal/kube/scheme", "internal/katib/triallogs", "internal/katib/trialmetrics", "internal/katib/trialrank", "internal/cli/workloads",
+		"certs", "internal/placement/cloudauth", "internal/placement/imagearch", "internal/kube/manifest", "internal/kube", "internal/placement/placer",
+		"internal/kube", "internal/katib/triallogs", "internal/katib/trialmetrics", "internal/katib/trialmetrics", "internal/cli/workloads",
 		"internal/katib/unchecked", "internal/kube/controllers", "internal/kube/stored",
 	},
 	admission:   {"internal/admission/admit", "internal/admission/probe", "internal/admission/review", "pkg/mutate", "pkg/validate"},

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/admission/review"
-	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/stored"
 )
 
@@ -35,7 +35,7 @@ func NewEnv(config *rest.Config, namespace, serviceAccount string, metrics prome
 	config = stored.Guard(config)
 	env := Env{
 		Config:         config,
-		Scheme:         scheme.New(),
+		Scheme:         kube.Scheme(),
 		Namespace:      namespace,
 		ServiceAccount: serviceAccount,
 		Metrics:        metrics,

@@ -15,8 +15,8 @@ import (
 
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/decode"
-	"github.com/usher/usher/internal/kube/ownerchain"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -88,7 +88,7 @@ func (e Experiments) owningTrial(ctx context.Context, namespace, name string, po
 	if err := e.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, trial); err != nil {
 		return nil, client.IgnoreNotFound(fmt.Errorf("reading the pod's Trial: %w", err))
 	}
-	owner, err := ownerchain.Find(ctx, e.Client, namespace, pod, func(ref *metav1.OwnerReference) bool { return ref.UID == trial.UID })
+	owner, err := kube.FindOwner(ctx, e.Client, namespace, pod, func(ref *metav1.OwnerReference) bool { return ref.UID == trial.UID })
 	if owner == nil {
 		return nil, err
 	}

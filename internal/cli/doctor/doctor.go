@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube"
 )
 
 // Options say what to examine.
@@ -69,7 +69,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) ([]Finding, 
 
 func (e *exam) connect() (err error) {
 	e.config.WarningHandlerWithContext = rest.NoWarnings{}
-	kinds := scheme.New()
+	kinds := kube.Scheme()
 	if err := apiextensionsv1.AddToScheme(kinds); err != nil {
 		return err
 	}

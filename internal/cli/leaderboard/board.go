@@ -10,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/katib/trialmetrics"
-	"github.com/usher/usher/internal/katib/trialrank"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -66,7 +65,7 @@ func New(exp *v1beta1.Experiment, trials []*v1beta1.Trial, now time.Time) *Board
 		owner := metav1.GetControllerOfNoCopy(t)
 		return owner != nil && owner.UID != exp.UID
 	})
-	slices.SortFunc(trials, trialrank.BySuggestion)
+	slices.SortFunc(trials, trialmetrics.BySuggestion)
 	b.rank(trials)
 	if len(b.parameters) == 0 && len(trials) > 0 { // an architecture search declares none
 		for _, a := range trials[0].Spec.ParameterAssignments {
@@ -79,7 +78,7 @@ func New(exp *v1beta1.Experiment, trials []*v1beta1.Trial, now time.Time) *Board
 func (b *Board) rank(trials []*v1beta1.Trial) {
 	var unranked []Trial
 	for i, trial := range trials {
-		if _, counts := trialrank.Value(&b.Objective, trial); counts {
+		if _, counts := trialmetrics.RankedValue(&b.Objective, trial); counts {
 			b.Trials = append(b.Trials, b.row(trial, i+1))
 		} else {
 			unranked = append(unranked, b.row(trial, i+1))
@@ -89,7 +88,7 @@ func (b *Board) rank(trials []*v1beta1.Trial) {
 		switch {
 		case b.value(x) == b.value(y):
 			return 0
-		case trialrank.Better(&b.Objective, b.value(x), b.value(y)):
+		case trialmetrics.Better(&b.Objective, b.value(x), b.value(y)):
 			return -1
 		}
 		return 1
@@ -119,7 +118,7 @@ func (b *Board) readState(exp *v1beta1.Experiment) {
 
 func (b *Board) row(trial *v1beta1.Trial, number int) Trial {
 	t := Trial{
-		Name: trial.Name, Number: number, State: trialrank.State(trial),
+		Name: trial.Name, Number: number, State: trialmetrics.State(trial),
 		Metrics: map[string]float64{}, Parameters: map[string]string{},
 		StartTime: trial.Status.StartTime, CompletionTime: trial.Status.CompletionTime,
 	}

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
 
-	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -35,7 +35,7 @@ type Source struct {
 func NewSource(config *rest.Config, namespace, name string) (*Source, error) {
 	config = rest.CopyConfig(config)
 	config.APIPath, config.GroupVersion = "/apis", &v1beta1.GroupVersion
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme.New()).WithoutConversion()
+	config.NegotiatedSerializer = serializer.NewCodecFactory(kube.Scheme()).WithoutConversion()
 	client, err := rest.RESTClientFor(config)
 	if err != nil {
 		return nil, err

@@ -11,12 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
-	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube"
 )
 
 // Guard returns a copy of config whose clients get a stand-in for each custom object that cannot be decoded.
 func Guard(config *rest.Config) *rest.Config {
-	config, types := rest.CopyConfig(config), scheme.Custom()
+	config, types := rest.CopyConfig(config), kube.CustomScheme()
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{next, types} })
 	return config
 }

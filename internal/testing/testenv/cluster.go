@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/usher/usher/internal/kube/scheme"
+	"github.com/usher/usher/internal/kube"
 )
 
 // Patience bounds every wait. It is far above what an idle machine needs.
@@ -123,7 +123,7 @@ func (c *Cluster) configure(options Options) error {
 	}
 	c.env = &envtest.Environment{
 		ControlPlane:             envtest.ControlPlane{APIServer: apiServer, Etcd: etcd, KubectlPath: c.Kubectl},
-		Scheme:                   scheme.New(),
+		Scheme:                   kube.Scheme(),
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: Patience,
 		ControlPlaneStopTimeout:  Patience,

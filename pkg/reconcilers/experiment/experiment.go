@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -61,7 +61,7 @@ func (r *Reconciler) trialsOf(ctx context.Context, exp *v1beta1.Experiment) ([]*
 	for i := range list.Items {
 		trials[i] = &list.Items[i]
 	}
-	slices.SortFunc(trials, trialrank.BySuggestion)
+	slices.SortFunc(trials, trialmetrics.BySuggestion)
 	if isSettled(exp) {
 		return trials, nil
 	}

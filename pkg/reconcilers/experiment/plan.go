@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -43,7 +43,7 @@ func indexAfter(trials []*v1beta1.Trial) int {
 	if len(trials) == 0 {
 		return 0
 	}
-	return trialrank.Index(trials[len(trials)-1]) + 1
+	return trialmetrics.Index(trials[len(trials)-1]) + 1
 }
 
 var nameEncoding = base32.NewEncoding("bcdfghjklmnpqrstvwxz0123456789ae")

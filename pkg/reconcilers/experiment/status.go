@@ -10,7 +10,6 @@ import (
 
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
-	"github.com/usher/usher/internal/katib/trialrank"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -94,7 +93,7 @@ func tally(exp *v1beta1.Experiment, trials []*v1beta1.Trial) {
 	s := &exp.Status
 	names := map[v1beta1.ConditionType][]string{}
 	for _, trial := range trials {
-		state := trialrank.State(trial)
+		state := trialmetrics.State(trial)
 		names[state] = append(names[state], trial.Name)
 	}
 	in := func(state v1beta1.ConditionType) ([]string, int32) { return names[state], int32(len(names[state])) }
@@ -115,7 +114,7 @@ func optimal(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) v1beta1.
 	var best *v1beta1.Trial
 	var bestValue float64
 	for _, trial := range trials {
-		if value, ok := trialrank.Value(objective, trial); ok && (best == nil || trialrank.Better(objective, value, bestValue)) {
+		if value, ok := trialmetrics.RankedValue(objective, trial); ok && (best == nil || trialmetrics.Better(objective, value, bestValue)) {
 			best, bestValue = trial, value
 		}
 	}
@@ -137,14 +136,14 @@ func reachesGoal(exp *v1beta1.Experiment) bool {
 		return false
 	}
 	value, ok := trialmetrics.Value(objective, &exp.Status.CurrentOptimalTrial.Observation)
-	return ok && !trialrank.Better(objective, *objective.Goal, value)
+	return ok && !trialmetrics.Better(objective, *objective.Goal, value)
 }
 
 // lastFailure says why the newest of the failed trials failed, which saves the reader a search.
 func lastFailure(trials []*v1beta1.Trial) string {
 	var why string
 	for _, trial := range trials {
-		if state := trialrank.State(trial); state == v1beta1.TrialFailed || state == v1beta1.TrialMetricsUnavailable {
+		if state := trialmetrics.State(trial); state == v1beta1.TrialFailed || state == v1beta1.TrialMetricsUnavailable {
 			why = fmt.Sprintf("Trial %s: %s", trial.Name, trial.Status.Conditions.Get(state).Message)
 		}
 	}
@@ -157,7 +156,7 @@ func refusedTrials(trials []*v1beta1.Trial) error {
 	const enough = 10
 	refused := 0
 	for _, trial := range trials {
-		switch state := trialrank.State(trial); {
+		switch state := trialmetrics.State(trial); {
 		case state == v1beta1.TrialCreated:
 		case state == v1beta1.TrialFailed && trial.Status.Conditions.Get(v1beta1.TrialRunning) == nil:
 			refused++

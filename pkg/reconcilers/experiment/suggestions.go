@@ -11,7 +11,6 @@ import (
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
-	"github.com/usher/usher/internal/katib/trialrank"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -67,14 +66,14 @@ func (r *Reconciler) ReconcileSuggestions(ctx context.Context, exp *v1beta1.Expe
 func history(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []search.Trial {
 	past := make([]search.Trial, len(trials))
 	for i, trial := range trials {
-		value, hasValue := trialrank.Value(objective, trial)
+		value, hasValue := trialmetrics.RankedValue(objective, trial)
 		past[i] = search.Trial{Assignments: trial.Spec.ParameterAssignments, Value: value}
 		switch {
 		case !trial.IsCompleted():
 			past[i].State = search.Running
 		case !hasValue:
 			past[i].State = search.Failed
-		case trialrank.State(trial) == v1beta1.TrialEarlyStopped:
+		case trialmetrics.State(trial) == v1beta1.TrialEarlyStopped:
 			past[i].State = search.EarlyStopped
 		default:
 			past[i].State = search.Succeeded
@@ -91,7 +90,7 @@ func medianStopRules(objective *v1beta1.ObjectiveSpec, settings trialmetrics.Med
 	}
 	var means []float64
 	for _, trial := range trials {
-		if trialrank.State(trial) == v1beta1.TrialSucceeded && trial.Status.Collection != nil {
+		if trialmetrics.State(trial) == v1beta1.TrialSucceeded && trial.Status.Collection != nil {
 			if opening := trialmetrics.OpeningOf(objective, trial.Status.Collection.Metrics); opening.Reports > 0 {
 				means = append(means, opening.Mean)
 			}

@@ -23,7 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/usher/usher/internal/kube/ownerchain"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
@@ -118,7 +118,7 @@ func (r *conflictReporter) workloadAbove(ctx context.Context, pod metav1.Object,
 	if kind := owner.APIVersion + " " + owner.Kind; kind != "apps/v1 ReplicaSet" && kind != "batch/v1 Job" {
 		return owner, nil
 	}
-	above, err := ownerchain.Find(ctx, r.options.Client, pod.GetNamespace(), pod, func(ref *metav1.OwnerReference) bool { return ref.UID != owner.UID })
+	above, err := kube.FindOwner(ctx, r.options.Client, pod.GetNamespace(), pod, func(ref *metav1.OwnerReference) bool { return ref.UID != owner.UID })
 	if err != nil && !isRefusal(err) {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/katib/stall"
-	"github.com/usher/usher/internal/katib/trialrank"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/katib/unchecked"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -129,7 +129,7 @@ func (r *reconciler) createJob(ctx context.Context, trial *v1beta1.Trial) (*unst
 // removeJob deletes the job of a trial that has ended, unless it is to be retained.
 // One that was stopped early goes regardless: there is no other way to stop a job of any kind.
 func (r *reconciler) removeJob(ctx context.Context, trial *v1beta1.Trial) error {
-	byKatib := trialrank.Index(trial) < 0
+	byKatib := trialmetrics.Index(trial) < 0
 	mustStop := trial.Status.Conditions.IsTrue(v1beta1.TrialEarlyStopped) && trial.Status.Collection != nil
 	if allowed := r.mayRun(trial) == nil; !allowed || (trial.Spec.RetainRun && !mustStop) {
 		return nil

@@ -13,7 +13,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/katib/trialspec"
-	"github.com/usher/usher/internal/kube/ownerchain"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -55,7 +55,7 @@ func (r *reconciler) descends(ctx context.Context, run *run, pod *corev1.Pod, jo
 	if owned, known := run.owned[pod.UID]; known {
 		return owned, nil
 	}
-	owner, err := ownerchain.Find(ctx, r.live, pod.Namespace, pod, func(ref *metav1.OwnerReference) bool { return ref.UID == job.GetUID() })
+	owner, err := kube.FindOwner(ctx, r.live, pod.Namespace, pod, func(ref *metav1.OwnerReference) bool { return ref.UID == job.GetUID() })
 	if err != nil {
 		return false, fmt.Errorf("pod %s: %w", pod.Name, err)
 	}

@@ -1,5 +1,4 @@
-// Package ownerchain follows an object's owners upwards. Labels can be copied; an owner's UID is what ties a pod to its job.
-package ownerchain
+package kube
 
 import (
 	"context"
@@ -13,13 +12,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// maxDepth is one more than the longest chain known: pod, Job, JobSet, TrainJob, Trial.
-const maxDepth = 5
+// maxOwnerDepth is one more than the longest chain known: pod, Job, JobSet, TrainJob, Trial.
+const maxOwnerDepth = 5
 
-// Find returns the nearest controller above object that is wanted, or nil. It reads only the owners below that one.
+// FindOwner returns the nearest controller above object that is wanted, or nil. It reads only the owners below that one.
+// Labels can be copied, so only an owner's UID ties a pod to its job.
 // Anyone can write an owner reference, so one that cannot be followed, even for lack of a right, leads nowhere.
-func Find(ctx context.Context, reader client.Reader, namespace string, object metav1.Object, wanted func(*metav1.OwnerReference) bool) (*metav1.OwnerReference, error) {
-	for range maxDepth {
+func FindOwner(ctx context.Context, reader client.Reader, namespace string, object metav1.Object, wanted func(*metav1.OwnerReference) bool) (*metav1.OwnerReference, error) {
+	for range maxOwnerDepth {
 		ref := metav1.GetControllerOfNoCopy(object)
 		if ref == nil || wanted(ref) {
 			return ref, nil

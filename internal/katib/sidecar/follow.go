@@ -1,4 +1,5 @@
-package trialmetrics
+// Package sidecar is the code that runs in a trial's pod, beside the user's container, to pass on its metrics.
+package sidecar
 
 import (
 	"bytes"

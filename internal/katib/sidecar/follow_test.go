@@ -1,4 +1,4 @@
-package trialmetrics
+package sidecar
 
 import (
 	"context"

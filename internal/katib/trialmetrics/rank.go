@@ -1,14 +1,13 @@
-// Package trialrank says how an experiment's trials are counted, ordered and compared,
-// so that its status and `usher trials` cannot disagree.
-package trialrank
+package trialmetrics
 
 import (
 	"cmp"
 	"strconv"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
+
+// An experiment's status and `usher trials` both count, order and compare trials with this file, so they cannot disagree.
 
 // State returns the condition that a trial is counted under: the first that fits. TrialCreated stands for pending.
 func State(trial *v1beta1.Trial) v1beta1.ConditionType {
@@ -23,12 +22,12 @@ func State(trial *v1beta1.Trial) v1beta1.ConditionType {
 	return v1beta1.TrialCreated
 }
 
-// Value returns the objective of a trial that succeeded or was stopped early. No other trial is ranked.
-func Value(objective *v1beta1.ObjectiveSpec, trial *v1beta1.Trial) (float64, bool) {
+// RankedValue returns the objective of a trial that succeeded or was stopped early. No other trial is ranked.
+func RankedValue(objective *v1beta1.ObjectiveSpec, trial *v1beta1.Trial) (float64, bool) {
 	if state := State(trial); state != v1beta1.TrialSucceeded && state != v1beta1.TrialEarlyStopped {
 		return 0, false
 	}
-	return trialmetrics.Value(objective, trial.Status.Observation)
+	return Value(objective, trial.Status.Observation)
 }
 
 // Better reports whether a is strictly better than b.

@@ -1,0 +1,28 @@
+// Package kube holds the folders of Kubernetes plumbing that all subjects share: decoding and its limits, field
+// errors and controller machinery. Code belongs here if it knows nothing of placement, Spark, Katib or mirroring
+// but their types. The package itself has the scheme, and finds an object's owners.
+package kube
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	builtin "k8s.io/client-go/kubernetes/scheme"
+
+	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
+)
+
+// Scheme returns a scheme of Kubernetes' own kinds and ours.
+func Scheme() *runtime.Scheme {
+	scheme := CustomScheme()
+	utilruntime.Must(builtin.AddToScheme(scheme))
+	return scheme
+}
+
+// CustomScheme returns a scheme of our kinds alone.
+func CustomScheme() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(spark.AddToScheme(scheme))
+	utilruntime.Must(katib.AddToScheme(scheme))
+	return scheme
+}
