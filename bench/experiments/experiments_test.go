@@ -191,7 +191,7 @@ func watchJobs(b *testing.B, cluster *testenv.Cluster, namespace string) <-chan 
 }
 
 func next(b *testing.B, jobs <-chan watch.Event, wanted func(watch.Event) bool) *batchv1.Job {
-	for timeout := time.After(testenv.Patience); ; {
+	for timeout := time.After(testenv.Timeout); ; {
 		select {
 		case event := <-jobs:
 			if wanted(event) {

@@ -129,7 +129,7 @@ func timeToDrivers(b *testing.B, cluster *testenv.Cluster, namespace string, cou
 			}
 		case <-failed.Done():
 			b.Fatal(group.Wait())
-		case <-time.After(testenv.Patience):
+		case <-time.After(testenv.Timeout):
 			b.Fatalf("only %d of %d drivers were created", seen, count)
 		}
 	}

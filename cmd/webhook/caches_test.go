@@ -31,7 +31,7 @@ import (
 var (
 	goTypes = kube.Scheme()
 	podKind = corev1.SchemeGroupVersion.WithKind("Pod")
-	// otherCached are the kinds that each job caches besides the custom ones that it needs.
+	// otherCached are the kinds that each component caches besides the custom ones that it needs.
 	otherCached = map[string][]schema.GroupVersionKind{
 		"placement":   {podKind},
 		"spark":       {podKind},
@@ -44,9 +44,9 @@ var (
 // The second must arrive, at no more cost than the first one's size warrants.
 func FuzzStoredObjects(f *testing.F) {
 	var caches []*fedCache
-	for _, job := range newJobs(f, nil) {
-		for _, kind := range append(otherCached[job.Name], job.Leader.Needs...) {
-			caches = append(caches, newFedCache(f, job.Leader.Cache, kind))
+	for _, component := range newComponents(f, nil) {
+		for _, kind := range append(otherCached[component.Name], component.Leader.Needs...) {
+			caches = append(caches, newFedCache(f, component.Leader.Cache, kind))
 		}
 	}
 	for _, object := range append(seedObjects(f),
@@ -66,7 +66,7 @@ func FuzzStoredObjects(f *testing.F) {
 	})
 }
 
-// fedCache is a job's real cache of one kind, behind an API server that sends what it is fed.
+// fedCache is a component's real cache of one kind, behind an API server that sends what it is fed.
 type fedCache struct {
 	kind    schema.GroupVersionKind
 	live    client.Client
@@ -168,7 +168,7 @@ func (c *fedCache) deliver(t *testing.T, fields string) {
 			c.kind.GroupVersion(), c.kind.Kind, name, c.version+1, fields)
 	}
 	fuzzed, behind := object("fuzzed", fields), object("behind", `"padding":true`)
-	patience := time.After(testenv.Patience)
+	patience := time.After(testenv.Timeout)
 	for _, sent := range []string{fuzzed, behind} {
 		select {
 		case c.events <- sent:

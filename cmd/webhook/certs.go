@@ -33,15 +33,15 @@ func (f *certFlags) bind(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.lifetime, "cert-lifetime", 30*24*time.Hour, "How long each self-managed serving certificate lasts")
 }
 
-// source returns the way to the serving certificate, and the job that keeps it current
+// source returns the way to the serving certificate, and the component that keeps it current
 // and answers the probes that show it to be trusted.
-func (f *certFlags) source(_ context.Context, env server.Env) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), server.Job, error) {
+func (f *certFlags) source(_ context.Context, env server.Env) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), server.Component, error) {
 	source, err := f.open(env)
 	if err != nil {
-		return nil, server.Job{}, err
+		return nil, server.Component{}, err
 	}
-	job := server.Job{Name: "certificate", Everywhere: source.Run, Ready: source.Ready, Routes: env.Reviews.Routes(probe.Webhooks()...)}
-	return source.GetCertificate, job, env.Metrics.Register(source)
+	component := server.Component{Name: "certificate", Everywhere: source.Run, Ready: source.Ready, Routes: env.Reviews.Routes(probe.Webhooks()...)}
+	return source.GetCertificate, component, env.Metrics.Register(source)
 }
 
 func (f *certFlags) open(env server.Env) (*certs.Source, error) {

@@ -134,8 +134,8 @@ func manifestJSON(tb testing.TB, file, merge string) []byte {
 	return text
 }
 
-// newJobs returns the jobs of a server with default flags, which reads from cluster and asks only a registry of its own.
-func newJobs(tb testing.TB, cluster client.WithWatch) (jobs []server.Job) {
+// newComponents returns the components of a server with default flags, which reads from cluster and asks only a registry of its own.
+func newComponents(tb testing.TB, cluster client.WithWatch) (components []server.Component) {
 	tb.Helper()
 	noCluster := httptest.NewServer(http.NotFoundHandler())
 	tb.Cleanup(noCluster.Close)
@@ -151,10 +151,10 @@ func newJobs(tb testing.TB, cluster client.WithWatch) (jobs []server.Job) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	serve.bind(flags)
 	testenv.Must(tb, flags.Parse(append(args, "--allowed-registry="+registry.Host(), "--authorize-submitter=false", "--collector-image=usher")))
-	for _, jobFlags := range serve.jobs {
-		job, err := jobFlags.job(tb.Context(), env)
+	for _, componentFlags := range serve.components {
+		component, err := componentFlags.component(tb.Context(), env)
 		testenv.Must(tb, err)
-		jobs = append(jobs, job)
+		components = append(components, component)
 	}
-	return jobs
+	return components
 }

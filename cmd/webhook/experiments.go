@@ -10,6 +10,7 @@ import (
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/katib/setup"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
 	"github.com/usher/usher/pkg/reconcilers/trial"
@@ -36,13 +37,13 @@ func (f *experimentsFlags) bind(flags *pflag.FlagSet) {
 	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The most trial logs to follow at once; the rest are polled")
 }
 
-func (f *experimentsFlags) job(_ context.Context, env server.Env) (server.Job, error) {
+func (f *experimentsFlags) component(_ context.Context, env server.Env) (server.Component, error) {
 	if f.maxLogStreams < 1 {
-		return server.Job{}, fmt.Errorf("--max-log-streams is %d: use 1 or more", f.maxLogStreams)
+		return server.Component{}, fmt.Errorf("--max-log-streams is %d: use 1 or more", f.maxLogStreams)
 	}
 	resolver, err := f.images.resolver(env)
 	if err != nil {
-		return server.Job{}, err
+		return server.Component{}, err
 	}
 	admission := admit.Experiments{
 		Mode:               f.mode,
@@ -57,11 +58,11 @@ func (f *experimentsFlags) job(_ context.Context, env server.Env) (server.Job, e
 			return command.Entrypoint, err
 		},
 	}
-	job := server.Job{Name: "experiments", Routes: env.Reviews.Routes(admission.Webhooks()...)}
+	component := server.Component{Name: "experiments", Routes: env.Reviews.Routes(admission.Webhooks()...)}
 	if f.mode == modes.Full {
-		job.Leader = &server.Reconcilers{
+		component.Leader = &server.Reconcilers{
 			Needs: setup.Needs,
-			Cache: setup.CacheOptions(server.InNamespaces(f.namespaces)),
+			Cache: setup.CacheOptions(controllers.InNamespaces(f.namespaces)),
 			Setup: setup.New(trial.Options{
 				OwnNamespace:   env.Namespace,
 				Kinds:          f.trialKinds,
@@ -70,5 +71,5 @@ func (f *experimentsFlags) job(_ context.Context, env server.Env) (server.Job, e
 			}, env.Metrics),
 		}
 	}
-	return job, nil
+	return component, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/usher/usher/internal/server"
 )
 
-// imageFlags say how to look images up. All jobs share one resolver, and so its cache and its limits.
+// imageFlags say how to look images up. All components share one resolver, and so its cache and its limits.
 type imageFlags struct {
 	registries           imagearch.Flags
 	pullSecrets          bool

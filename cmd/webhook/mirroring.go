@@ -24,19 +24,19 @@ func (f *mirroringFlags) bind(flags *pflag.FlagSet) {
 	flags.Int32Var(&f.sliceSize, "mirroring-slice-size", 100, fmt.Sprintf("The most addresses in one EndpointSlice, up to %d", mirroring.MaxSliceSize))
 }
 
-func (f *mirroringFlags) job(_ context.Context, env server.Env) (server.Job, error) {
-	job := server.Job{Name: "mirroring"}
+func (f *mirroringFlags) component(_ context.Context, env server.Env) (server.Component, error) {
+	component := server.Component{Name: "mirroring"}
 	if f.sliceSize < 1 || f.sliceSize > mirroring.MaxSliceSize {
-		return job, fmt.Errorf("--mirroring-slice-size is %d: use 1 to %d", f.sliceSize, mirroring.MaxSliceSize)
+		return component, fmt.Errorf("--mirroring-slice-size is %d: use 1 to %d", f.sliceSize, mirroring.MaxSliceSize)
 	}
 	if f.mode == modes.MirroringOff {
-		return job, nil
+		return component, nil
 	}
 	registered, err := metrics.RegisterMetrics(env.Metrics, f.sliceSize)
 	if err != nil {
-		return job, fmt.Errorf("registering the metrics of mirroring: %w", err)
+		return component, fmt.Errorf("registering the metrics of mirroring: %w", err)
 	}
 	options := mirroring.Options{All: f.mode == modes.MirroringAll, Namespaces: f.namespaces, SliceSize: f.sliceSize, Metrics: registered}
-	job.Leader = &server.Reconcilers{Cache: options.Cache(), Setup: options.Setup}
-	return job, nil
+	component.Leader = &server.Reconcilers{Cache: options.Cache(), Setup: options.Setup}
+	return component, nil
 }

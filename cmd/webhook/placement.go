@@ -39,20 +39,20 @@ func (f *placementFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.watchWeights, "watch-namespace-weights", true, "Watch for namespaces whose annotation usher.dev/weight replaces --weight")
 }
 
-func (f *placementFlags) job(_ context.Context, env server.Env) (server.Job, error) {
+func (f *placementFlags) component(_ context.Context, env server.Env) (server.Component, error) {
 	if f.budget < 0 {
-		return server.Job{}, fmt.Errorf("--lookup-budget is %s: use 0 or more", f.budget)
+		return server.Component{}, fmt.Errorf("--lookup-budget is %s: use 0 or more", f.budget)
 	}
 	if f.gateDeadline < time.Second {
-		return server.Job{}, fmt.Errorf("--gate-deadline is %s: use 1s or more, as a pod's age is known only to the second", f.gateDeadline)
+		return server.Component{}, fmt.Errorf("--gate-deadline is %s: use 1s or more, as a pod's age is known only to the second", f.gateDeadline)
 	}
 	resolver, err := f.images.resolver(env)
 	if err != nil {
-		return server.Job{}, err
+		return server.Component{}, err
 	}
 	metadataClient, err := metadata.NewForConfig(env.Config)
 	if err != nil {
-		return server.Job{}, err
+		return server.Component{}, err
 	}
 	podPlacer, watches := &placer.Placer{Policy: f.policy, Resolver: resolver}, placer.NewWatches(metadataClient)
 	optOuts := f.watch(watches, podPlacer)
@@ -62,14 +62,14 @@ func (f *placementFlags) job(_ context.Context, env server.Env) (server.Job, err
 	}
 	gates, err := placement.New(options)
 	if err != nil {
-		return server.Job{}, err
+		return server.Component{}, err
 	}
-	job := server.Job{Name: "placement", Ready: watches.Ready, Everywhere: func(ctx context.Context) error {
+	component := server.Component{Name: "placement", Ready: watches.Ready, Everywhere: func(ctx context.Context) error {
 		go watches.Run(ctx)
 		return gates.EnforceDeadline(ctx)
 	}}
 	if f.mode == modes.PlacementOn {
-		job.Leader = &server.Reconcilers{Cache: gates.CacheOptions(), Setup: gates.Setup}
+		component.Leader = &server.Reconcilers{Cache: gates.CacheOptions(), Setup: gates.Setup}
 	}
 
 	// When off, the routes stay and do nothing: their configuration may outlive the replicas that used it.
@@ -77,11 +77,11 @@ func (f *placementFlags) job(_ context.Context, env server.Env) (server.Job, err
 		return f.mode != modes.PlacementOff && listedOrAll(f.namespaces, namespace) && !optOuts.OptedOut(namespace)
 	}
 	audit := f.mode == modes.PlacementAudit
-	job.Routes = env.Reviews.Routes(admit.PodTemplates{Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves}.Webhook())
-	job.Routes["/mutate/pods"] = mutate.Pods(mutate.PodOptions{
+	component.Routes = env.Reviews.Routes(admit.PodTemplates{Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves}.Webhook())
+	component.Routes["/mutate/pods"] = mutate.Pods(mutate.PodOptions{
 		Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves, Metrics: env.Metrics,
 	})
-	return job, nil
+	return component, nil
 }
 
 // watch adds only the watches that the flags call for, as each needs a right.

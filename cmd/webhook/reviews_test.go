@@ -119,8 +119,8 @@ func everyRoute(tb testing.TB) map[string]http.Handler {
 	}
 	cluster := fake.NewClientBuilder().WithScheme(goTypes).WithRESTMapper(testrestmapper.TestOnlyStaticRESTMapper(goTypes)).WithObjects(trial, app, templates).Build()
 	routes := review.NewMetrics(nil).Routes(probe.Webhooks()...)
-	for _, job := range newJobs(tb, cluster) {
-		maps.Copy(routes, job.Routes)
+	for _, component := range newComponents(tb, cluster) {
+		maps.Copy(routes, component.Routes)
 	}
 	return routes
 }

@@ -16,18 +16,18 @@ import (
 // shortestLease leaves a renewal some time: a Lease records whole seconds.
 const shortestLease = 2 * time.Second
 
-// jobFlags are the flags of one job, and the way from them to it.
-type jobFlags interface {
+// componentFlags are the flags of one component, and the way from them to it.
+type componentFlags interface {
 	bind(*pflag.FlagSet)
-	job(context.Context, server.Env) (server.Job, error)
+	component(context.Context, server.Env) (server.Component, error)
 }
 
 type serveFlags struct {
-	cluster clusterFlags
-	certs   certFlags
-	images  imageFlags
-	options server.Options
-	jobs    []jobFlags
+	cluster    clusterFlags
+	certs      certFlags
+	images     imageFlags
+	options    server.Options
+	components []componentFlags
 }
 
 func (f *serveFlags) bind(flags *pflag.FlagSet) {
@@ -42,9 +42,9 @@ func (f *serveFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.options.LeaderElect, "leader-elect", true, "Run the reconcilers only while holding the lease; false is safe with one replica alone")
 	flags.DurationVar(&f.options.LeaseDuration, "leader-elect-lease-duration", server.DefaultLeaseDuration, "How long a silent leader keeps the lease")
 	flags.DurationVar(&f.options.ShutdownDelay, "shutdown-delay", 5*time.Second, "How long to serve on after turning unready")
-	f.jobs = []jobFlags{&placementFlags{images: &f.images}, &sparkFlags{}, &experimentsFlags{images: &f.images}, &mirroringFlags{}}
-	for _, job := range f.jobs {
-		job.bind(flags)
+	f.components = []componentFlags{&placementFlags{images: &f.images}, &sparkFlags{}, &experimentsFlags{images: &f.images}, &mirroringFlags{}}
+	for _, component := range f.components {
+		component.bind(flags)
 	}
 }
 
@@ -61,27 +61,27 @@ func (f *serveFlags) run(ctx context.Context) error {
 			return err
 		}
 	}
-	jobs, err := f.newJobs(ctx, env)
+	components, err := f.newComponents(ctx, env)
 	if err != nil {
 		return err
 	}
 	slog.Info("Starting Usher", "version", version.String(), "namespace", env.Namespace)
-	return server.Run(ctx, f.options, env, jobs...)
+	return server.Run(ctx, f.options, env, components...)
 }
 
-func (f *serveFlags) newJobs(ctx context.Context, env server.Env) ([]server.Job, error) {
-	getCertificate, certJob, err := f.certs.source(ctx, env)
+func (f *serveFlags) newComponents(ctx context.Context, env server.Env) ([]server.Component, error) {
+	getCertificate, certComponent, err := f.certs.source(ctx, env)
 	if err != nil {
 		return nil, err
 	}
 	f.options.GetCertificate = getCertificate
-	jobs := []server.Job{certJob}
-	for _, flags := range f.jobs {
-		job, err := flags.job(ctx, env)
+	components := []server.Component{certComponent}
+	for _, flags := range f.components {
+		component, err := flags.component(ctx, env)
 		if err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, job)
+		components = append(components, component)
 	}
-	return jobs, nil
+	return components, nil
 }

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
 	"github.com/usher/usher/internal/spark/sparkaddons"
@@ -36,27 +37,27 @@ func (f *sparkFlags) bind(flags *pflag.FlagSet) {
 		"The schedulers that read the PodGroups of scheduler-plugins")
 }
 
-func (f *sparkFlags) job(_ context.Context, env server.Env) (server.Job, error) {
+func (f *sparkFlags) component(_ context.Context, env server.Env) (server.Component, error) {
 	if err := f.exposure.Complete(); err != nil {
-		return server.Job{}, err
+		return server.Component{}, err
 	}
 	f.options.Addons = f.exposure.Options
-	job := server.Job{Name: "spark"}
+	component := server.Component{Name: "spark"}
 	admission := admit.Spark{Mode: f.mode, Addons: f.options.Addons, Namespace: env.Namespace, ServiceAccount: env.ServiceAccount}
 	webhooks := admit.Webhooks(admission.Kinds()...)
 	if f.mode == modes.Full {
 		webhooks = append(webhooks, admit.SparkPods(env.Client))
-		job.Leader = f.reconcilers(env)
+		component.Leader = f.reconcilers(env)
 	}
-	job.Routes = env.Reviews.Routes(webhooks...)
-	return job, nil
+	component.Routes = env.Reviews.Routes(webhooks...)
+	return component, nil
 }
 
 func (f *sparkFlags) reconcilers(env server.Env) *server.Reconcilers {
 	options := f.options
 	options.OwnNamespace, options.Metrics = env.Namespace, sparkapp.NewMetrics(env.Metrics)
 	cache := sparkapp.Cache()
-	cache.DefaultNamespaces = server.InNamespaces(f.namespaces)
+	cache.DefaultNamespaces = controllers.InNamespaces(f.namespaces)
 	return &server.Reconcilers{
 		Needs: []schema.GroupVersionKind{
 			v1beta2.GroupVersion.WithKind(v1beta2.SparkApplicationKind),

@@ -18,7 +18,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/setup"
 	"github.com/usher/usher/internal/katib/trialspec"
-	"github.com/usher/usher/internal/server"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -55,7 +55,7 @@ func liveForOneWrite(ctx context.Context, t *testing.T, account *rest.Config, na
 	mgr, err := manager.New(dying, manager.Options{
 		Scheme:         cluster.Client.Scheme(),
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return cluster.Client.RESTMapper(), nil },
-		Cache:          setup.CacheOptions(server.InNamespaces([]string{namespace})),
+		Cache:          setup.CacheOptions(controllers.InNamespaces([]string{namespace})),
 		Metrics:        metricsserver.Options{BindAddress: "0"},
 		Controller:     config.Controller{SkipNameValidation: new(true)},
 	})
@@ -83,7 +83,7 @@ func TestARestartAfterEachWriteKeepsEveryBudget(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			ctx, cancel := context.WithTimeout(t.Context(), testenv.Patience)
+			ctx, cancel := context.WithTimeout(t.Context(), testenv.Timeout)
 			defer cancel()
 			namespace := cluster.Namespace(t)
 			node := testnode.Start(t, cluster.Config, namespace, test.program)

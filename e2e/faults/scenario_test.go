@@ -112,7 +112,7 @@ func (s *scenario) run() {
 type patient struct{ next http.RoundTripper }
 
 func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
-	for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(testenv.Timeout); ; time.Sleep(50 * time.Millisecond) {
 		response, err := p.next.RoundTrip(request)
 		answered := err == nil && response.StatusCode < http.StatusInternalServerError
 		if answered || request.Context().Err() != nil || time.Now().After(deadline) {

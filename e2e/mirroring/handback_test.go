@@ -69,7 +69,7 @@ func TestRelease(t *testing.T) {
 	testenv.Must(t, usher.Replica().Stop())
 	done := make(chan error, 1)
 	go func() {
-		kept, err = mirroring.Release(t.Context(), cluster.Config, []string{usher.Namespace}, testenv.Patience)
+		kept, err = mirroring.Release(t.Context(), cluster.Config, []string{usher.Namespace}, testenv.Timeout)
 		done <- err
 	}()
 	awaitBuiltIn(t, e)

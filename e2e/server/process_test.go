@@ -22,7 +22,7 @@ func TestAMissingCRDHoldsUpOnlyItsOwnJob(t *testing.T) {
 
 	root, err := testenv.Root()
 	testenv.Must(t, err)
-	_, err = envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{Paths: []string{testenv.CRDFolder(root)}, MaxTime: testenv.Patience})
+	_, err = envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{Paths: []string{testenv.CRDFolder(root)}, MaxTime: testenv.Timeout})
 	testenv.Must(t, err)
 	replica.AwaitMetric(t, 1, running, "name=spark")
 

@@ -73,6 +73,6 @@ func installVolcanoCRD(t *testing.T) {
 			}},
 		},
 	}
-	_, err := envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{CRDs: []*apiextensions.CustomResourceDefinition{crd}, MaxTime: testenv.Patience})
+	_, err := envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{CRDs: []*apiextensions.CustomResourceDefinition{crd}, MaxTime: testenv.Timeout})
 	testenv.Must(t, err)
 }

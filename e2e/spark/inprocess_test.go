@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"github.com/usher/usher/internal/server"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/pkg/reconcilers/schedule"
 	"github.com/usher/usher/pkg/reconcilers/sparkapp"
@@ -54,7 +54,7 @@ func reconcile(ctx context.Context, t *testing.T, namespace string, hook writeHo
 	hooked := rest.CopyConfig(accountOf(t, namespace))
 	hooked.Wrap(func(next http.RoundTripper) http.RoundTripper { return hookedTransport{next, hook} })
 	cache := sparkapp.Cache()
-	cache.DefaultNamespaces = server.InNamespaces([]string{namespace})
+	cache.DefaultNamespaces = controllers.InNamespaces([]string{namespace})
 	mgr, err := manager.New(hooked, manager.Options{
 		Scheme:         cluster.Client.Scheme(),
 		MapperProvider: func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return cluster.Client.RESTMapper(), nil },

@@ -113,7 +113,7 @@ func call(t *testing.T, usher *testenv.Usher, route string, sent *object) (said 
 	testenv.Must(t, err)
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: usher.Authority.Pool()}}
 	defer transport.CloseIdleConnections()
-	response, err := (&http.Client{Transport: transport, Timeout: testenv.Patience}).Post(usher.URL()+route, "application/json", bytes.NewReader(body))
+	response, err := (&http.Client{Transport: transport, Timeout: testenv.Timeout}).Post(usher.URL()+route, "application/json", bytes.NewReader(body))
 	testenv.Must(t, err)
 	defer response.Body.Close()
 	var answer admissionv1.AdmissionReview

@@ -37,7 +37,7 @@ func trials(t *testing.T, namespace string, started func(*os.Process), args ...s
 	t.Helper()
 	program, err := testenv.UsherProgram()
 	must(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), testenv.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testenv.Timeout)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(ctx, program, append([]string{"trials", "--kubeconfig", cluster.Kubeconfig, "-n", namespace}, args...)...)

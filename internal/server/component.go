@@ -1,5 +1,5 @@
 // Package server is the process: its listeners, probes, election and shutdown.
-// What it serves and reconciles is given to it as a list of jobs.
+// What it serves and reconciles is given to it as a list of components.
 package server
 
 import (
@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
-// Job is one thing that Usher does. Every part but the name is optional.
-type Job struct {
+// Component is one thing that Usher does. Every part but the name is optional.
+type Component struct {
 	Name string
 	// Routes are served over TLS by every replica.
 	Routes map[string]http.Handler
@@ -25,8 +25,8 @@ type Job struct {
 	Leader *Reconcilers
 }
 
-// Reconcilers are a job's control loops. A manager cannot be restarted, so they get a new one for
-// each term of leadership, and again after a failure. No job's manager can stop another's.
+// Reconcilers are a component's controllers. A manager cannot be restarted, so they get a new one for
+// each term of leadership, and again after a failure. No component's manager can stop another's.
 type Reconcilers struct {
 	// Needs are the custom kinds that the API server must serve before the manager starts.
 	// Objects of these kinds that cannot be decoded are reported.
@@ -35,16 +35,4 @@ type Reconcilers struct {
 	Client client.Options
 	// Setup adds the controllers to a new manager.
 	Setup func(manager.Manager) error
-}
-
-// InNamespaces is the value of cache.Options.DefaultNamespaces for a list in which none means all.
-func InNamespaces(namespaces []string) map[string]cache.Config {
-	if len(namespaces) == 0 {
-		return nil
-	}
-	configs := make(map[string]cache.Config, len(namespaces))
-	for _, namespace := range namespaces {
-		configs[namespace] = cache.Config{}
-	}
-	return configs
 }

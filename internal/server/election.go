@@ -33,33 +33,33 @@ const (
 type leadership struct {
 	options    Options
 	env        Env
-	jobs       []Job
+	components []Component
 	leader     prometheus.Gauge
 	running    *prometheus.GaugeVec
 	unreadable *prometheus.GaugeVec
 }
 
-func newLeadership(options Options, env Env, jobs []Job) *leadership {
+func newLeadership(options Options, env Env, components []Component) *leadership {
 	factory := promauto.With(env.Metrics)
 	l := &leadership{
-		options: options,
-		env:     env,
-		jobs:    slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return job.Leader == nil }),
+		options:    options,
+		env:        env,
+		components: slices.DeleteFunc(slices.Clone(components), func(component Component) bool { return component.Leader == nil }),
 		leader: factory.NewGauge(prometheus.GaugeOpts{
 			Name: "usher_leader",
 			Help: "1 on the replica that runs the reconcilers, else 0.",
 		}),
 		running: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "usher_reconcilers_running",
-			Help: "1 while this replica runs the named job's reconcilers. 0 on the leader means that a CRD or a right is missing.",
+			Help: "1 while this replica runs the named component's reconcilers. 0 on the leader means that a CRD or a right is missing.",
 		}, []string{"name"}),
 		unreadable: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "usher_unreadable_objects",
 			Help: "Stored objects that the leader cannot decode, and so leaves alone. Each has a Warning Event with the reason Unreadable.",
 		}, []string{"kind"}),
 	}
-	for _, job := range l.jobs {
-		l.running.WithLabelValues(job.Name)
+	for _, component := range l.components {
+		l.running.WithLabelValues(component.Name)
 	}
 	return l
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/usher/usher/internal/kube/stored"
 )
 
-// Env is what all jobs share.
+// Env is what all components share.
 type Env struct {
 	Config *rest.Config
 	Scheme *runtime.Scheme
@@ -26,7 +26,7 @@ type Env struct {
 	// ServiceAccount is the user name that Usher's own requests carry.
 	ServiceAccount string
 	Metrics        prometheus.Registerer
-	// Reviews makes the handlers of a job's routes.
+	// Reviews makes the handlers of a component's routes.
 	Reviews *review.Metrics
 }
 

@@ -22,7 +22,7 @@ const (
 	readTimeout = 30 * time.Second
 )
 
-func newAdmissionServer(options Options, jobs []Job, leaving *atomic.Bool) (webhook.Server, error) {
+func newAdmissionServer(options Options, components []Component, leaving *atomic.Bool) (webhook.Server, error) {
 	tlsOptions := []func(*tls.Config){func(config *tls.Config) {
 		config.GetCertificate = options.GetCertificate
 		// The API server calls Services over HTTP/1.1, so HTTP/2 would only add its attacks.
@@ -38,8 +38,8 @@ func newAdmissionServer(options Options, jobs []Job, leaving *atomic.Bool) (webh
 		})
 	}
 	server := webhook.NewServer(webhook.Options{Host: options.Host, Port: options.Port, TLSOpts: tlsOptions})
-	for _, job := range jobs {
-		for route, handler := range job.Routes {
+	for _, component := range components {
+		for route, handler := range component.Routes {
 			server.Register(route, drainable(handler, leaving))
 		}
 	}
@@ -73,7 +73,7 @@ func newMetricsServer(address string) (metricsserver.Server, error) {
 	return server, wrap("making the metrics server", err)
 }
 
-func newProbeServer(address string, admission webhook.Server, jobs []Job, leaving *atomic.Bool) *manager.Server {
+func newProbeServer(address string, admission webhook.Server, components []Component, leaving *atomic.Bool) *manager.Server {
 	readiness := map[string]healthz.Checker{
 		"listening": once(admission.StartedChecker()),
 		"staying": func(*http.Request) error {
@@ -83,9 +83,9 @@ func newProbeServer(address string, admission webhook.Server, jobs []Job, leavin
 			return nil
 		},
 	}
-	for _, job := range jobs {
-		if job.Ready != nil {
-			readiness[job.Name] = func(*http.Request) error { return job.Ready() }
+	for _, component := range components {
+		if component.Ready != nil {
+			readiness[component.Name] = func(*http.Request) error { return component.Ready() }
 		}
 	}
 	mux := http.NewServeMux()

@@ -32,9 +32,9 @@ type Options struct {
 
 // Run serves until ctx ends. It then stops the reconcilers, releases the lease, turns unready,
 // serves on through the delay, and drains.
-func Run(ctx context.Context, options Options, env Env, jobs ...Job) error {
+func Run(ctx context.Context, options Options, env Env, components ...Component) error {
 	var leaving atomic.Bool
-	admission, err := newAdmissionServer(options, jobs, &leaving)
+	admission, err := newAdmissionServer(options, components, &leaving)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func Run(ctx context.Context, options Options, env Env, jobs ...Job) error {
 	if err != nil {
 		return err
 	}
-	leadership := newLeadership(options, env, jobs)
+	leadership := newLeadership(options, env, components)
 
 	// The listeners outlive ctx: a signal only starts the shutdown.
 	group, failed := errgroup.WithContext(context.WithoutCancel(ctx))
@@ -61,11 +61,11 @@ func Run(ctx context.Context, options Options, env Env, jobs ...Job) error {
 		start("serving metrics", metrics.Start)
 	}
 	if options.ProbeAddress != addressOff {
-		start("serving probes", newProbeServer(options.ProbeAddress, admission, jobs, &leaving).Start)
+		start("serving probes", newProbeServer(options.ProbeAddress, admission, components, &leaving).Start)
 	}
-	for _, job := range jobs {
-		if job.Everywhere != nil {
-			start(job.Name, job.Everywhere)
+	for _, component := range components {
+		if component.Everywhere != nil {
+			start(component.Name, component.Everywhere)
 		}
 	}
 	group.Go(func() error {

@@ -27,40 +27,40 @@ const (
 	stopTimeout       = 10 * time.Second
 )
 
-// lead runs every job's reconcilers until the term ends.
+// lead runs every component's reconcilers until the term ends.
 func (l *leadership) lead(term context.Context, connection *rest.Config) {
 	slog.Info("Leading")
 	l.leader.Set(1)
-	var jobs sync.WaitGroup
-	for _, job := range l.jobs {
-		jobs.Go(func() { l.keepRunning(term, connection, job) })
+	var components sync.WaitGroup
+	for _, component := range l.components {
+		components.Go(func() { l.keepRunning(term, connection, component) })
 	}
 	<-term.Done()
-	jobs.Wait()
+	components.Wait()
 	l.leader.Set(0)
 	slog.Info("No longer leading")
 }
 
-func (l *leadership) keepRunning(term context.Context, connection *rest.Config, job Job) {
+func (l *leadership) keepRunning(term context.Context, connection *rest.Config, component Component) {
 	for delay := firstRestartDelay; term.Err() == nil; delay = min(2*delay, lastRestartDelay) {
-		if err := l.runManager(term, connection, job); err != nil && term.Err() == nil {
-			slog.Error("Reconcilers are not running; trying again", "job", job.Name, "after", delay.String(), "err", err)
+		if err := l.runManager(term, connection, component); err != nil && term.Err() == nil {
+			slog.Error("Reconcilers are not running; trying again", "job", component.Name, "after", delay.String(), "err", err)
 		}
 		pause(term, delay)
 	}
 }
 
-func (l *leadership) runManager(term context.Context, connection *rest.Config, job Job) error {
-	for _, kind := range job.Leader.Needs {
+func (l *leadership) runManager(term context.Context, connection *rest.Config, component Component) error {
+	for _, kind := range component.Leader.Needs {
 		if err := l.checkServed(term, kind); err != nil {
 			return err
 		}
 	}
 	mgr, err := manager.New(connection, manager.Options{
 		Scheme:                  l.env.Scheme,
-		Logger:                  log.Log.WithValues("job", job.Name),
-		Cache:                   forNewCache(job.Leader.Cache),
-		Client:                  job.Leader.Client,
+		Logger:                  log.Log.WithValues("job", component.Name),
+		Cache:                   forNewCache(component.Leader.Cache),
+		Client:                  component.Leader.Client,
 		Metrics:                 metricsserver.Options{BindAddress: addressOff},
 		GracefulShutdownTimeout: new(stopTimeout),
 		// Each term uses its controllers' names again.
@@ -69,17 +69,17 @@ func (l *leadership) runManager(term context.Context, connection *rest.Config, j
 	if err != nil {
 		return err
 	}
-	if err := job.Leader.Setup(mgr); err != nil {
+	if err := component.Leader.Setup(mgr); err != nil {
 		return err
 	}
-	for _, kind := range job.Leader.Needs {
+	for _, kind := range component.Leader.Needs {
 		count := l.unreadable.WithLabelValues(kind.Kind)
 		defer count.Set(0)
 		if err := stored.Report(mgr, kind, count); err != nil {
 			return err
 		}
 	}
-	running := l.running.WithLabelValues(job.Name)
+	running := l.running.WithLabelValues(component.Name)
 	err = mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		if mgr.GetCache().WaitForCacheSync(ctx) {
 			running.Set(1)

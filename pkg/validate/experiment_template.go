@@ -33,7 +33,7 @@ func (c *katibCheck) template(exp *katib.Experiment, path *field.Path) {
 		c.deny(trialspec.CheckSource(spec.ConfigMap)...)
 		if c.ConfigMapTemplate != nil {
 			c.manifest(exp, *c.ConfigMapTemplate)
-			c.errs = trialspec.Conceal(spec, c.errs)
+			c.errs = trialspec.Redact(spec, c.errs)
 		}
 	}
 }

@@ -65,14 +65,14 @@ func (e Experiments) options() validate.ExperimentOptions {
 	return validate.ExperimentOptions{Full: e.Mode == modes.Full, TrialKinds: e.TrialKinds}
 }
 
-func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (review.Verdict, error) {
+func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (review.Result, error) {
 	if old != nil && sameSpec(exp, old) {
-		return review.Verdict{}, nil
+		return review.Result{}, nil
 	}
 	options := e.options()
-	found, verdict, err := e.configMapTemplate(ctx, request, exp, old)
+	found, result, err := e.configMapTemplate(ctx, request, exp, old)
 	if err != nil {
-		return review.Verdict{}, err
+		return review.Result{}, err
 	}
 	var errs field.ErrorList
 	var warnings []string
@@ -81,22 +81,22 @@ func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.A
 	} else {
 		errs, warnings = validate.Experiment(exp, old, options)
 	}
-	verdict.Denial, verdict.Warnings = append(errs, verdict.Denial...), append(warnings, verdict.Warnings...)
+	result.Denial, result.Warnings = append(errs, result.Denial...), append(warnings, result.Warnings...)
 
 	if options.Full && e.Namespace != "" && request.Namespace == e.Namespace {
-		verdict.Denial = append(verdict.Denial, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
+		result.Denial = append(result.Denial, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
 			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
 	}
 	if collector := exp.Spec.MetricsCollectorSpec.Collector; options.Full && e.Client != nil && e.CollectorImage == "" && collector.Kind == katib.FileCollector {
-		verdict.Warnings = append(verdict.Warnings,
+		result.Warnings = append(result.Warnings,
 			"spec.metricsCollectorSpec.collector.kind: File needs Usher's own image, so no trial will start until Usher is given --collector-image")
 	}
 	// These findings name the kind. That of a valid template is one of the few that the operator lists.
 	if template := parsedTemplate(exp, found); template != nil && e.Client != nil && (found == nil || len(errs) == 0) {
-		err = e.checkTrialKind(ctx, request, template, &verdict)
-		verdict.Denial = trialspec.Conceal(exp.Spec.TrialTemplate, verdict.Denial)
+		err = e.checkTrialKind(ctx, request, template, &result)
+		result.Denial = trialspec.Redact(exp.Spec.TrialTemplate, result.Denial)
 	}
-	return verdict, err
+	return result, err
 }
 
 // sameSpec sees through a typed client, such as Katib's controller, which respells a spec as it removes a finalizer.
@@ -119,16 +119,16 @@ func parsedTemplate(exp *katib.Experiment, found *trialspec.Stored) (template *t
 // experimentPart is a kind that a controller makes from an Experiment. Usher acts on its spec with its own rights,
 // so in full mode no one else may write that.
 func experimentPart[T any](e Experiments, kind, resource string, check func(*T, validate.ExperimentOptions) (field.ErrorList, []string)) Kind {
-	decide := func(_ context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Verdict, error) {
+	decide := func(_ context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Result, error) {
 		if old != nil && sameSpec(object, old) {
-			return review.Verdict{}, nil
+			return review.Result{}, nil
 		}
 		if e.Mode == modes.Full && (e.ServiceAccount == "" || request.UserInfo.Username != e.ServiceAccount) {
-			return review.Verdict{Denial: field.ErrorList{field.Forbidden(field.NewPath("spec"),
+			return review.Result{Denial: field.ErrorList{field.Forbidden(field.NewPath("spec"),
 				fmt.Sprintf("only Usher creates a %s or changes its spec: create or edit an Experiment instead", kind))}}, nil
 		}
 		errs, warnings := check(object, e.options())
-		return review.Verdict{Denial: errs, Warnings: warnings}, nil
+		return review.Result{Denial: errs, Warnings: warnings}, nil
 	}
 	return Kind{
 		GroupVersionKind: katib.GroupVersion.WithKind(kind),

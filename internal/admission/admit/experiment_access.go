@@ -13,19 +13,19 @@ import (
 	"github.com/usher/usher/internal/katib/trialspec"
 )
 
-// checkTrialKind adds to verdict what the cluster has to say of the template's kind.
-func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.AdmissionRequest, template *trialspec.Template, verdict *review.Verdict) error {
+// checkTrialKind adds to result what the cluster has to say of the template's kind.
+func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.AdmissionRequest, template *trialspec.Template, result *review.Result) error {
 	kind, path := template.GroupVersionKind(), template.Path.Child("kind")
 	// A CRD may be installed after its Experiment, as when both are in one release.
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	switch mapping, err := e.Client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); {
 	case meta.IsNoMatchError(err):
-		verdict.Warnings = append(verdict.Warnings,
+		result.Warnings = append(result.Warnings,
 			path.String()+": the cluster does not serve this apiVersion and kind, so no trial can start until its operator is installed")
 	case err != nil:
 		return fmt.Errorf("looking up the kind of the trials: %w", err)
 	case mapping.Scope.Name() != meta.RESTScopeNameNamespace:
-		verdict.Denial = append(verdict.Denial, field.Invalid(path, kind.Kind, "must be a namespaced kind, as jobs go in the Experiment's namespace"))
+		result.Denial = append(result.Denial, field.Invalid(path, kind.Kind, "must be a namespaced kind, as jobs go in the Experiment's namespace"))
 		return nil
 	default:
 		resource = mapping.Resource
@@ -34,7 +34,7 @@ func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.Ad
 		Verb: "create", Namespace: request.Namespace, Group: resource.Group, Version: resource.Version, Resource: resource.Resource,
 	})
 	if err == nil && !allowed {
-		verdict.Denial = append(verdict.Denial, field.Forbidden(path, fmt.Sprintf(
+		result.Denial = append(result.Denial, field.Forbidden(path, fmt.Sprintf(
 			"%s may not create %s in the namespace %s, which each trial would do: ask for that right",
 			request.UserInfo.Username, resource.GroupResource(), request.Namespace)))
 	}

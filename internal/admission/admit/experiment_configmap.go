@@ -30,15 +30,15 @@ var (
 
 // mutateExperiment adds the defaults and, where Usher runs the trials, pins a template that is kept in a ConfigMap.
 // Validation then checks and authorises the text that the pin names.
-func (e Experiments) mutateExperiment(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+func (e Experiments) mutateExperiment(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 	exp, old := experimentIn(request.Object.Raw), experimentIn(request.OldObject.Raw)
 	if exp != nil && old != nil && sameSpec(exp, old) {
-		return review.Verdict{}, nil
+		return review.Result{}, nil
 	}
-	verdict, err := defaulting[katib.Experiment](mutate.Experiment)(ctx, request)
+	result, err := defaulting[katib.Experiment](mutate.Experiment)(ctx, request)
 	source := sourceOf(exp)
 	if err != nil || e.Mode != modes.Full || e.Client == nil || source == nil || source.Digest != "" {
-		return verdict, err
+		return result, err
 	}
 	// A client that replaces the object drops the pin, and does not mean by that to admit another text.
 	var digest string
@@ -48,25 +48,25 @@ func (e Experiments) mutateExperiment(ctx context.Context, request *admissionv1.
 	if digest == "" {
 		found, err := e.readTemplate(ctx, request, source)
 		if isUnreadable(err) {
-			return verdict, nil // Validation says why, along with every other mistake.
+			return result, nil // Validation says why, along with every other mistake.
 		}
 		if err != nil {
-			return review.Verdict{}, err
+			return review.Result{}, err
 		}
 		digest = found.Pin
 	}
-	verdict.Patch = append(verdict.Patch, jsonpatch.NewOperation("add", "/spec/trialTemplate/configMap/digest", digest))
-	return verdict, nil
+	result.Patch = append(result.Patch, jsonpatch.NewOperation("add", "/spec/trialTemplate/configMap/digest", digest))
+	return result, nil
 }
 
 // configMapTemplate returns the text of a template that is kept in a ConfigMap, or the reason why it has none to check.
-func (e Experiments) configMapTemplate(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (*trialspec.Stored, review.Verdict, error) {
+func (e Experiments) configMapTemplate(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (*trialspec.Stored, review.Result, error) {
 	source := sourceOf(exp)
 	if source == nil {
-		return nil, review.Verdict{}, nil
+		return nil, review.Result{}, nil
 	}
 	if e.Client == nil {
-		return nil, review.Verdict{Warnings: []string{configMapPath.String() + ": the template was not checked, as reading it needs a cluster"}}, nil
+		return nil, review.Result{Warnings: []string{configMapPath.String() + ": the template was not checked, as reading it needs a cluster"}}, nil
 	}
 	found, err := e.readTemplate(ctx, request, source)
 	if err == nil && !found.IsManifest(exp) {
@@ -82,13 +82,13 @@ func (e Experiments) configMapTemplate(ctx context.Context, request *admissionv1
 	lost := errors.Is(err, trialspec.ErrTemplateMissing) || errors.Is(err, trialspec.ErrTemplateChanged) || errors.Is(err, trialspec.ErrTemplateInvalid)
 	switch {
 	case err == nil:
-		return &found, review.Verdict{}, nil
+		return &found, review.Result{}, nil
 	case lost && stored != nil && *stored == *source:
-		return nil, review.Verdict{Warnings: []string{configMapPath.String() + ": " + err.Error()}}, nil
+		return nil, review.Result{Warnings: []string{configMapPath.String() + ": " + err.Error()}}, nil
 	case lost || isUnreadable(err) || errors.Is(err, trialspec.ErrTemplateUnpinned):
-		return nil, review.Verdict{Denial: field.ErrorList{field.Forbidden(configMapPath, err.Error())}}, nil
+		return nil, review.Result{Denial: field.ErrorList{field.Forbidden(configMapPath, err.Error())}}, nil
 	}
-	return nil, review.Verdict{}, err
+	return nil, review.Result{}, err
 }
 
 // validateStored validates an experiment whose template is in a ConfigMap. Anyone who can reach the port can claim

@@ -28,21 +28,21 @@ const (
 )
 
 // mutateTrialPod finishes a pod that its job's template could not describe in full.
-func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 	if request.Operation != admissionv1.Create {
-		return review.Verdict{}, nil
+		return review.Result{}, nil
 	}
 	metadata := gjson.GetBytes(request.Object.Raw, "metadata")
 	if !metadata.IsObject() {
-		return review.Verdict{Denial: field.ErrorList{field.Required(field.NewPath("metadata"), "send a Pod")}}, nil
+		return review.Result{Denial: field.ErrorList{field.Required(field.NewPath("metadata"), "send a Pod")}}, nil
 	}
 	trial, err := e.trialOf(ctx, request.Namespace, []byte(metadata.Raw))
 	if trial == nil {
-		return review.Verdict{}, err
+		return review.Result{}, err
 	}
 	pod := &corev1.Pod{}
 	if errs := decode.JSON(request.Object.Raw, pod, nil); len(errs) > 0 {
-		return review.Verdict{Denial: errs}, nil
+		return review.Result{Denial: errs}, nil
 	}
 	pod.Namespace = request.Namespace
 	patch, err := trialspec.PodPatch(trial, &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}, trialspec.PodOptions{
@@ -57,9 +57,9 @@ func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.Ad
 		},
 	})
 	if err != nil {
-		return review.Verdict{Denial: field.ErrorList{field.Forbidden(field.NewPath("spec", "containers"), err.Error())}}, nil
+		return review.Result{Denial: field.ErrorList{field.Forbidden(field.NewPath("spec", "containers"), err.Error())}}, nil
 	}
-	return review.Verdict{Patch: patch}, nil
+	return review.Result{Patch: patch}, nil
 }
 
 // trialOf returns the Trial of a pod, or nil. It reads only the metadata, so that no limit of ours refuses another's pod.

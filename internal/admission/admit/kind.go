@@ -49,34 +49,34 @@ func Webhooks(kinds ...Kind) []review.Webhook {
 // defaulting patches a new or changed spec. An update of the controls alone, such as "suspend",
 // gets no patch: a default that is newer than the object would look like an edit, and rerun it.
 func defaulting[T any](patchFor func([]byte) ([]jsonpatch.Operation, error), controls ...string) review.Func {
-	return func(_ context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+	return func(_ context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 		if !changesSpec(request, controls...) {
-			return review.Verdict{}, nil
+			return review.Result{}, nil
 		}
 		patch, err := patchFor(request.Object.Raw)
 		if err != nil {
 			// The fields that are in the way say more than the error does.
 			if errs := decode.JSON(request.Object.Raw, new(T), nil); len(errs) > 0 {
-				return review.Verdict{Denial: errs}, nil
+				return review.Result{Denial: errs}, nil
 			}
 		}
-		return review.Verdict{Patch: patch}, err
+		return review.Result{Patch: patch}, err
 	}
 }
 
 // judge decides on an object. old is nil on create.
-type judge[T any] func(ctx context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Verdict, error)
+type judge[T any] func(ctx context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Result, error)
 
 // validating judges a new or changed spec. Both objects get their defaults first: the old one
 // may be older than Usher, and in audit mode the new one has not been patched.
 func validating[T any](setDefaults func(*T), decide judge[T]) review.Func {
-	return func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+	return func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 		if !changesSpec(request) {
-			return review.Verdict{}, nil
+			return review.Result{}, nil
 		}
 		object := new(T)
 		if errs := decode.JSON(request.Object.Raw, object, nil); len(errs) > 0 {
-			return review.Verdict{Denial: errs}, nil
+			return review.Result{Denial: errs}, nil
 		}
 		setDefaults(object)
 		var old *T

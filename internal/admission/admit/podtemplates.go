@@ -31,13 +31,13 @@ func (t PodTemplates) Webhook() review.Webhook {
 	return review.Webhook{Route: "/validate/pod-templates", Decide: t.decide, Audit: true}
 }
 
-func (t PodTemplates) decide(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+func (t PodTemplates) decide(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 	kind := schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
 	if _, isWorkload := manifest.PodPath(kind); !isWorkload {
-		return warningVerdict(fmt.Sprintf("this route reviews workloads, not %.200q: fix the rules of the webhook configuration", kind)), nil
+		return warningResult(fmt.Sprintf("this route reviews workloads, not %.200q: fix the rules of the webhook configuration", kind)), nil
 	}
 	if !t.Serves(request.Namespace) {
-		return review.Verdict{}, nil
+		return review.Result{}, nil
 	}
 	budget := t.Budget
 	if deadline, ok := ctx.Deadline(); ok {
@@ -47,17 +47,17 @@ func (t PodTemplates) decide(ctx context.Context, request *admissionv1.Admission
 	defer cancel()
 	switch decision, err := t.Placer.Preview(ctx, kind, request.Namespace, request.Object.Raw); {
 	case err != nil:
-		return warningVerdict(err.Error()), nil
+		return warningResult(err.Error()), nil
 	case t.Audit && len(decision.Unknown) > 0:
-		return warningVerdict(append(decision.Audited(),
+		return warningResult(append(decision.Audited(),
 			"audit: the pods may fare better than their template, as they get more time and their ServiceAccount's pull Secrets")...), nil
 	case t.Audit:
-		return warningVerdict(decision.Audited()...), nil
+		return warningResult(decision.Audited()...), nil
 	case decision.Outcome == archfilter.Conflict:
 		// More knowledge of the other images cannot end a conflict.
-		return warningVerdict("its pods will not be placed, as " + decision.Problem), nil
+		return warningResult("its pods will not be placed, as " + decision.Problem), nil
 	}
-	return review.Verdict{}, nil
+	return review.Result{}, nil
 }
 
-func warningVerdict(warnings ...string) review.Verdict { return review.Verdict{Warnings: warnings} }
+func warningResult(warnings ...string) review.Result { return review.Result{Warnings: warnings} }

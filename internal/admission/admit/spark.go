@@ -57,38 +57,38 @@ func (s Spark) Kinds() []Kind {
 	}
 }
 
-func (s Spark) judgeApplication(_ context.Context, request *admissionv1.AdmissionRequest, app, _ *spark.SparkApplication) (review.Verdict, error) {
+func (s Spark) judgeApplication(_ context.Context, request *admissionv1.AdmissionRequest, app, _ *spark.SparkApplication) (review.Result, error) {
 	// Its schedule was admitted, perhaps before one of today's rules. The reconciler says what keeps a run from starting.
 	if owner := metav1.GetControllerOfNoCopy(app); owner != nil && owner.Kind == spark.ScheduledSparkApplicationKind &&
 		s.Mode == modes.Full && s.ServiceAccount != "" && request.UserInfo.Username == s.ServiceAccount {
-		return review.Verdict{}, nil
+		return review.Result{}, nil
 	}
 	errs, warnings := validate.SparkApplication(app, validate.SparkOptions{Full: s.Mode == modes.Full})
 	return s.conclude(request, &app.Spec, field.NewPath("spec"), errs, warnings), nil
 }
 
-func (s Spark) judgeSchedule(_ context.Context, request *admissionv1.AdmissionRequest, schedule, _ *spark.ScheduledSparkApplication) (review.Verdict, error) {
+func (s Spark) judgeSchedule(_ context.Context, request *admissionv1.AdmissionRequest, schedule, _ *spark.ScheduledSparkApplication) (review.Result, error) {
 	errs, warnings := validate.ScheduledSparkApplication(schedule, validate.SparkOptions{Full: s.Mode == modes.Full})
 	return s.conclude(request, &schedule.Spec.Template, field.NewPath("spec", "template"), errs, warnings), nil
 }
 
 // conclude adds to what validation found the rules of this installation, for the application's spec at path.
-func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.SparkApplicationSpec, path *field.Path, errs field.ErrorList, warnings []string) review.Verdict {
+func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.SparkApplicationSpec, path *field.Path, errs field.ErrorList, warnings []string) review.Result {
 	if !changesSpec(request, sparkControls...) {
 		// An object that is older than one of our rules can still be stopped.
-		return review.Verdict{Denial: slices.DeleteFunc(errs, func(err *field.Error) bool {
+		return review.Result{Denial: slices.DeleteFunc(errs, func(err *field.Error) bool {
 			return !slices.Contains(sparkControls, strings.TrimPrefix(err.Field, "spec."))
 		})}
 	}
 	if s.Mode != modes.Full {
-		return review.Verdict{Denial: errs, Warnings: warnings}
+		return review.Result{Denial: errs, Warnings: warnings}
 	}
 	if s.Namespace != "" && request.Namespace == s.Namespace {
 		errs = append(errs, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
 			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
 	}
 	denied, ignored := s.Addons.CheckExposure(spec, path)
-	return review.Verdict{Denial: append(errs, denied...), Warnings: append(warnings, ignored...)}
+	return review.Result{Denial: append(errs, denied...), Warnings: append(warnings, ignored...)}
 }
 
 // errNoSuchSubmission is the one answer for a missing application and a wrong ID, so that neither can be told.
@@ -96,9 +96,9 @@ var errNoSuchSubmission = errors.New("its labels name no current submission of a
 
 // SparkPods returns the route that completes executors. reader should have no cache: it is seldom asked.
 func SparkPods(reader client.Reader) review.Webhook {
-	decide := func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Verdict, error) {
+	decide := func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 		if request.Operation != admissionv1.Create {
-			return review.Verdict{}, nil
+			return review.Result{}, nil
 		}
 		// Anyone who can reach the port can send a review. The patch holds the application's env and
 		// sidecars, so the caller must know the submission's ID, which is as hard to guess as a UID.
@@ -116,9 +116,9 @@ func SparkPods(reader client.Reader) review.Webhook {
 			return app, nil
 		})
 		if err != nil {
-			return review.Verdict{}, fmt.Errorf("completing the executor: %w", err)
+			return review.Result{}, fmt.Errorf("completing the executor: %w", err)
 		}
-		return review.Verdict{Patch: patch}, nil
+		return review.Result{Patch: patch}, nil
 	}
 	return review.Webhook{Route: "/mutate/spark-pods", Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Decide: decide}
 }

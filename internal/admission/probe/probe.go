@@ -39,8 +39,8 @@ func Webhooks() []review.Webhook {
 		webhooks = append(webhooks, review.Webhook{
 			Route: "/probe/" + configuration,
 			Kind:  corev1.SchemeGroupVersion.WithKind("ConfigMap"),
-			Decide: func(context.Context, *admissionv1.AdmissionRequest) (review.Verdict, error) {
-				return review.Verdict{Warnings: []string{answer(configuration)}}, nil
+			Decide: func(context.Context, *admissionv1.AdmissionRequest) (review.Result, error) {
+				return review.Result{Warnings: []string{answer(configuration)}}, nil
 			},
 		})
 	}

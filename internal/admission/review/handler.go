@@ -85,29 +85,29 @@ func (h *handler) answer(ctx context.Context, request *admissionv1.AdmissionRequ
 			"%s reviews %q, not %.200q: mend the rules of the webhook configuration", h.Route, h.Kind, kind))), outcomeInvalid
 	}
 	if IsProbe(request.Name, request.DryRun != nil && *request.DryRun) {
-		return respond(request, Verdict{Warnings: []string{ProbeAnswer(h.Route)}}), outcomeAllowed
+		return respond(request, Result{Warnings: []string{ProbeAnswer(h.Route)}}), outcomeAllowed
 	}
-	verdict, err := h.decide(ctx, request)
-	outcome := outcomeOf(verdict, err)
+	result, err := h.decide(ctx, request)
+	outcome := outcomeOf(result, err)
 	if err != nil {
 		slog.ErrorContext(ctx, "Could not decide a review",
 			"route", h.Route, "namespace", request.Namespace, "name", request.Name, "err", err)
 		return h.undecided(request, apierrors.NewInternalError(err)), outcome
 	}
 	if h.Audit {
-		verdict = verdict.Audited()
+		result = result.Audited()
 	}
-	return respond(request, verdict), outcome
+	return respond(request, result), outcome
 }
 
 func (h *handler) undecided(request *admissionv1.AdmissionRequest, err *apierrors.StatusError) *admissionv1.AdmissionResponse {
 	if h.Audit {
-		return respond(request, Verdict{Warnings: []string{"audit: could not decide: " + err.Error()}})
+		return respond(request, Result{Warnings: []string{"audit: could not decide: " + err.Error()}})
 	}
 	return fail(request, err)
 }
 
-func (h *handler) decide(ctx context.Context, request *admissionv1.AdmissionRequest) (verdict Verdict, err error) {
+func (h *handler) decide(ctx context.Context, request *admissionv1.AdmissionRequest) (result Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.ErrorContext(ctx, "Panic in a review", "route", h.Route, "cause", cause, "stack", string(debug.Stack()))
@@ -117,7 +117,7 @@ func (h *handler) decide(ctx context.Context, request *admissionv1.AdmissionRequ
 	if len(request.Object.Raw)+len(request.OldObject.Raw) > largeReview {
 		end, err := largeReviews.Take(ctx, request.Namespace)
 		if err != nil {
-			return Verdict{}, fmt.Errorf("waiting behind other large objects: %w", err)
+			return Result{}, fmt.Errorf("waiting behind other large objects: %w", err)
 		}
 		defer end()
 	}

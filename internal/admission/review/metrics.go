@@ -38,13 +38,13 @@ func NewMetrics(registerer prometheus.Registerer) *Metrics {
 	}
 }
 
-func outcomeOf(verdict Verdict, err error) string {
+func outcomeOf(result Result, err error) string {
 	switch {
 	case err != nil:
 		return outcomeError
-	case len(verdict.Denial) > 0:
+	case len(result.Denial) > 0:
 		return outcomeDenied
-	case len(verdict.Patch) > 0:
+	case len(result.Patch) > 0:
 		return outcomePatched
 	}
 	return outcomeAllowed

@@ -17,19 +17,19 @@ const maxMessages = 100
 
 var reviewType = metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"}
 
-func respond(request *admissionv1.AdmissionRequest, verdict Verdict) *admissionv1.AdmissionResponse {
-	response := &admissionv1.AdmissionResponse{UID: request.UID, Warnings: headerSafe(verdict.Warnings)}
-	if len(verdict.Denial) > 0 {
+func respond(request *admissionv1.AdmissionRequest, result Result) *admissionv1.AdmissionResponse {
+	response := &admissionv1.AdmissionResponse{UID: request.UID, Warnings: headerSafe(result.Warnings)}
+	if len(result.Denial) > 0 {
 		kind := schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
-		shown := verdict.Denial[:min(len(verdict.Denial), maxMessages)]
+		shown := result.Denial[:min(len(result.Denial), maxMessages)]
 		response.Result = &apierrors.NewInvalid(kind, request.Name, shown).ErrStatus
-		if hidden := len(verdict.Denial) - len(shown); hidden > 0 {
+		if hidden := len(result.Denial) - len(shown); hidden > 0 {
 			response.Result.Message += fmt.Sprintf(", and %d more errors", hidden)
 		}
 		return response
 	}
-	if len(verdict.Patch) > 0 {
-		patch, err := json.Marshal(verdict.Patch)
+	if len(result.Patch) > 0 {
+		patch, err := json.Marshal(result.Patch)
 		if err != nil {
 			return fail(request, apierrors.NewInternalError(err))
 		}

@@ -1,4 +1,4 @@
-// Package review serves AdmissionReviews: it decodes them within limits, asks a Func, and encodes the verdict.
+// Package review serves AdmissionReviews: it decodes them within limits, asks a Func, and encodes the result.
 package review
 
 import (
@@ -11,26 +11,26 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Verdict is the decision on one request. The zero value admits it unchanged.
-type Verdict struct {
+// Result is the decision on one request. The zero value admits it unchanged.
+type Result struct {
 	Patch    []jsonpatch.Operation
 	Denial   field.ErrorList
 	Warnings []string
 }
 
 // Func decides one request. An error means that it could not decide, and refuses the request.
-type Func func(context.Context, *admissionv1.AdmissionRequest) (Verdict, error)
+type Func func(context.Context, *admissionv1.AdmissionRequest) (Result, error)
 
-// Audited returns a verdict that changes and denies nothing, and warns of what v would do.
-func (v Verdict) Audited() Verdict {
+// Audited returns a result that changes and denies nothing, and warns of what r would do.
+func (r Result) Audited() Result {
 	var warnings []string
-	for _, err := range v.Denial {
+	for _, err := range r.Denial {
 		warnings = append(warnings, "audit: would deny: "+err.Error())
 	}
-	for _, operation := range v.Patch {
+	for _, operation := range r.Patch {
 		// The value is on its way into a JSON patch, so it can be encoded.
 		value, _ := json.Marshal(operation.Value)
 		warnings = append(warnings, fmt.Sprintf("audit: would %s %s: %s", operation.Operation, operation.Path, value))
 	}
-	return Verdict{Warnings: append(warnings, v.Warnings...)}
+	return Result{Warnings: append(warnings, r.Warnings...)}
 }

@@ -40,8 +40,8 @@ func responseOf(t *testing.T, recorder *httptest.ResponseRecorder) *admissionv1.
 	return answer.Response
 }
 
-func giving(verdict Verdict, err error) Func {
-	return func(context.Context, *admissionv1.AdmissionRequest) (Verdict, error) { return verdict, err }
+func giving(result Result, err error) Func {
+	return func(context.Context, *admissionv1.AdmissionRequest) (Result, error) { return result, err }
 }
 
 func TestOutcomes(t *testing.T) {
@@ -53,11 +53,11 @@ func TestOutcomes(t *testing.T) {
 		says    string
 		audited string
 	}{
-		{outcomeAllowed, giving(Verdict{Warnings: []string{"mind\nthis"}}, nil), true, "mind this", "mind this"},
-		{outcomePatched, giving(Verdict{Patch: []jsonpatch.Operation{jsonpatch.NewOperation("add", "/a", 1)}}, nil), true, `"path":"/a"`, "would add /a: 1"},
-		{outcomeDenied, giving(Verdict{Denial: denial}, nil), false, "spec.a: Required value: add it", "would deny: spec.a"},
-		{outcomeError, giving(Verdict{}, errors.New("no cluster")), false, "no cluster", "could not decide"},
-		{outcomeError, func(context.Context, *admissionv1.AdmissionRequest) (Verdict, error) { panic("bug") }, false, "panicked", "could not decide"},
+		{outcomeAllowed, giving(Result{Warnings: []string{"mind\nthis"}}, nil), true, "mind this", "mind this"},
+		{outcomePatched, giving(Result{Patch: []jsonpatch.Operation{jsonpatch.NewOperation("add", "/a", 1)}}, nil), true, `"path":"/a"`, "would add /a: 1"},
+		{outcomeDenied, giving(Result{Denial: denial}, nil), false, "spec.a: Required value: add it", "would deny: spec.a"},
+		{outcomeError, giving(Result{}, errors.New("no cluster")), false, "no cluster", "could not decide"},
+		{outcomeError, func(context.Context, *admissionv1.AdmissionRequest) (Result, error) { panic("bug") }, false, "panicked", "could not decide"},
 	} {
 		metrics := NewMetrics(prometheus.NewRegistry())
 		response := responseOf(t, call(metrics, false, c.decide, validReview))
@@ -78,12 +78,12 @@ func TestOutcomes(t *testing.T) {
 }
 
 func TestAnAnswerIsBounded(t *testing.T) {
-	var verdict Verdict
+	var result Result
 	for i := range maxMessages + 5 {
-		verdict.Denial = append(verdict.Denial, field.Required(field.NewPath("a").Index(i), ""))
-		verdict.Warnings = append(verdict.Warnings, "w")
+		result.Denial = append(result.Denial, field.Required(field.NewPath("a").Index(i), ""))
+		result.Warnings = append(result.Warnings, "w")
 	}
-	response := responseOf(t, call(NewMetrics(nil), false, giving(verdict, nil), validReview))
+	response := responseOf(t, call(NewMetrics(nil), false, giving(result, nil), validReview))
 	if len(response.Result.Details.Causes) != maxMessages || !strings.HasSuffix(response.Result.Message, "and 5 more errors") {
 		t.Errorf("got %d causes and %q", len(response.Result.Details.Causes), response.Result.Message)
 	}
@@ -94,9 +94,9 @@ func TestAnAnswerIsBounded(t *testing.T) {
 
 func TestADecisionEndsWhenTheAPIServerStopsWaiting(t *testing.T) {
 	var deadline time.Time
-	call(NewMetrics(nil), false, func(ctx context.Context, _ *admissionv1.AdmissionRequest) (Verdict, error) {
+	call(NewMetrics(nil), false, func(ctx context.Context, _ *admissionv1.AdmissionRequest) (Result, error) {
 		deadline, _ = ctx.Deadline()
-		return Verdict{}, nil
+		return Result{}, nil
 	}, validReview)
 	if deadline.IsZero() || time.Until(deadline) > 3*time.Second {
 		t.Errorf("the deadline is %v", deadline)
@@ -110,7 +110,7 @@ func FuzzReview(f *testing.F) {
 	}
 	metrics := NewMetrics(nil)
 	f.Fuzz(func(t *testing.T, body string) {
-		recorder := call(metrics, false, giving(Verdict{}, nil), body)
+		recorder := call(metrics, false, giving(Result{}, nil), body)
 		request, err := Decode([]byte(body))
 		if err != nil {
 			if recorder.Code != http.StatusBadRequest || !strings.Contains(recorder.Body.String(), err.Error()) {
@@ -130,13 +130,13 @@ func TestALargeReviewHoldsUpOnlyLargeOnesOfItsNamespace(t *testing.T) {
 		reviewIn := func(namespace string, size int) string {
 			return strings.Replace(validReview, `"object":{}`, `"namespace":"`+namespace+`","object":{"a":"`+strings.Repeat("a", size)+`"}`, 1)
 		}
-		responseOf(t, call(metrics, false, func(context.Context, *admissionv1.AdmissionRequest) (Verdict, error) {
+		responseOf(t, call(metrics, false, func(context.Context, *admissionv1.AdmissionRequest) (Result, error) {
 			for body, want := range map[string]bool{reviewIn("busy", 1): true, reviewIn("other", largeReview): true, reviewIn("busy", largeReview): false} {
-				if response := responseOf(t, call(metrics, false, giving(Verdict{}, nil), body)); response.Allowed != want {
+				if response := responseOf(t, call(metrics, false, giving(Result{}, nil), body)); response.Allowed != want {
 					t.Errorf("%.200s got %v", body, response)
 				}
 			}
-			return Verdict{}, nil
+			return Result{}, nil
 		}, reviewIn("busy", largeReview)))
 	})
 }

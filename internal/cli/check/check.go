@@ -49,11 +49,11 @@ func (c *Checker) Check(ctx context.Context, objects []*manifest.Object) ([]Resu
 	group.SetLimit(parallelObjects)
 	for i, object := range objects {
 		group.Go(func() error {
-			verdict, err := c.decide(ctx, object, c.Placer.Namespaces.OptedOut(object.GetNamespace()))
+			result, err := c.decide(ctx, object, c.Placer.Namespaces.OptedOut(object.GetNamespace()))
 			if err != nil {
 				return fmt.Errorf("%s: %w", object, err)
 			}
-			results[i] = Result{Object: object, Denial: verdict.Denial, Warnings: verdict.Warnings}
+			results[i] = Result{Object: object, Denial: result.Denial, Warnings: result.Warnings}
 			return ctx.Err()
 		})
 	}
@@ -61,29 +61,29 @@ func (c *Checker) Check(ctx context.Context, objects []*manifest.Object) ([]Resu
 	return results, err
 }
 
-func (c *Checker) decide(ctx context.Context, object *manifest.Object, optedOut bool) (review.Verdict, error) {
+func (c *Checker) decide(ctx context.Context, object *manifest.Object, optedOut bool) (review.Result, error) {
 	groupKind := object.GroupVersionKind().GroupKind()
 	ours := slices.IndexFunc(c.Kinds, func(kind admit.Kind) bool { return kind.GroupKind() == groupKind })
 	if ours >= 0 && c.Kinds[ours].Mode != modes.Off {
-		verdict, err := admitOwn(ctx, c.Kinds[ours], object)
+		result, err := admitOwn(ctx, c.Kinds[ours], object)
 		if c.Kinds[ours].Mode == modes.Audit {
-			return verdict.Audited(), err
+			return result.Audited(), err
 		}
-		return verdict, err
+		return result, err
 	}
 
-	var verdict review.Verdict
+	var result review.Result
 	for _, path := range object.Repeated {
-		verdict.Warnings = append(verdict.Warnings, path+": "+repeatedKey)
+		result.Warnings = append(result.Warnings, path+": "+repeatedKey)
 	}
 	if near := c.nearKind(object); ours < 0 && near != "" {
-		verdict.Warnings = append(verdict.Warnings, "kind: is not one that Usher checks: "+near)
+		result.Warnings = append(result.Warnings, "kind: is not one that Usher checks: "+near)
 	}
 	if _, isWorkload := manifest.PodPath(groupKind); !isWorkload || optedOut || c.Placement == modes.PlacementOff {
-		return verdict, nil
+		return result, nil
 	}
 	warnings, err := c.place(ctx, object)
-	return review.Verdict{Warnings: append(verdict.Warnings, warnings...)}, err
+	return review.Result{Warnings: append(result.Warnings, warnings...)}, err
 }
 
 func (c *Checker) place(ctx context.Context, object *manifest.Object) (warnings []string, err error) {
@@ -93,7 +93,7 @@ func (c *Checker) place(ctx context.Context, object *manifest.Object) (warnings 
 	}
 	patch, warnings := c.Placer.Object(ctx, sent)
 	if c.Placement == modes.PlacementAudit {
-		return review.Verdict{Patch: patch, Warnings: warnings}.Audited().Warnings, nil
+		return review.Result{Patch: patch, Warnings: warnings}.Audited().Warnings, nil
 	}
 	object.Object, err = patched(sent, patch)
 	return warnings, err

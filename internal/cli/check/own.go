@@ -27,29 +27,29 @@ const (
 )
 
 // admitOwn takes one of our kinds through the API server's steps: strict decoding, mutation, naming, validation.
-func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (review.Verdict, error) {
+func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (review.Result, error) {
 	sent, err := json.Marshal(object.Object)
 	if err != nil {
-		return review.Verdict{}, err
+		return review.Result{}, err
 	}
 	denial, decodes := decodeStrictly(kind, object, len(sent))
 	if !decodes {
-		return review.Verdict{Denial: denial}, nil
+		return review.Result{Denial: denial}, nil
 	}
 	mutation, err := ask(ctx, kind, kind.Mutate, &object.Unstructured)
 	if err != nil {
-		return review.Verdict{}, err
+		return review.Result{}, err
 	}
 	var mutated unstructured.Unstructured
 	if mutated.Object, err = patched(sent, mutation.Patch); err != nil {
-		return review.Verdict{}, err
+		return review.Result{}, err
 	}
 	named := withName(&mutated)
 	validity, err := ask(ctx, kind, kind.Validate, named)
 	if kind.Mode != modes.Audit {
 		object.Unstructured = mutated
 	}
-	return review.Verdict{
+	return review.Result{
 		Patch:    mutation.Patch,
 		Denial:   slices.Concat(denial, validateMetadata(named), mutation.Denial, validity.Denial),
 		Warnings: slices.Concat(mutation.Warnings, validity.Warnings),
@@ -72,9 +72,9 @@ func decodeStrictly(kind admit.Kind, object *manifest.Object, size int) (denial 
 	return slices.Concat(denial, unknown, mistyped), len(mistyped) == 0
 }
 
-func ask(ctx context.Context, kind admit.Kind, decide review.Func, object *unstructured.Unstructured) (_ review.Verdict, err error) {
+func ask(ctx context.Context, kind admit.Kind, decide review.Func, object *unstructured.Unstructured) (_ review.Result, err error) {
 	if decide == nil {
-		return review.Verdict{}, nil
+		return review.Result{}, nil
 	}
 	request := &admissionv1.AdmissionRequest{
 		Kind:      metav1.GroupVersionKind(kind.GroupVersionKind),
@@ -84,7 +84,7 @@ func ask(ctx context.Context, kind admit.Kind, decide review.Func, object *unstr
 		DryRun:    new(true),
 	}
 	if request.Object.Raw, err = json.Marshal(object.Object); err != nil {
-		return review.Verdict{}, err
+		return review.Result{}, err
 	}
 	return decide(ctx, request)
 }

@@ -76,7 +76,7 @@ func (c *collector) trialTemplate(ctx context.Context, exp *katib.Experiment) (*
 	}
 	template, errs := trialspec.Parse(exp, found.Text)
 	if len(errs) > 0 {
-		return nil, fielderrors.Join(trialspec.Conceal(spec, errs))
+		return nil, fielderrors.Join(trialspec.Redact(spec, errs))
 	}
 	return template, nil
 }

@@ -127,7 +127,7 @@ func (c *collector) sparkPods(ctx context.Context, object *unstructured.Unstruct
 			c.warn("%s %s is sized without its sparkConfigMap: %v", object.GetKind(), app.Name, err)
 		}
 	}
-	submission := sparksubmit.Foretell(app, input)
+	submission := sparksubmit.Preview(app, input)
 	driver, driverErr := newPodSet(submission.Driver, 1)
 	executors, executorErr := newPodSet(submission.Executor, int64(submission.InitialExecutors))
 	return []PodSet{driver, executors}, cmp.Or(driverErr, executorErr)

@@ -153,9 +153,9 @@ func (c *Collection) update(containers []Container) {
 // Progress is what a Collection has read so far.
 type Progress struct {
 	// Saved is enough to resume from.
-	Saved       v1beta1.MetricsCollection
-	Observation *v1beta1.Observation
-	Opening     trialmetrics.Opening
+	Saved        v1beta1.MetricsCollection
+	Observation  *v1beta1.Observation
+	FirstReports trialmetrics.FirstReports
 	// Complete is set once Finish has been called and nothing is left to read.
 	Complete bool
 	// Failure is why a log has been unreadable for a while.
@@ -167,10 +167,10 @@ func (c *Collection) Progress() Progress {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	progress := Progress{
-		Saved:       v1beta1.MetricsCollection{Metrics: c.aggregate.State(), Gaps: slices.Clone(c.gaps)},
-		Observation: c.aggregate.Observation(),
-		Opening:     c.aggregate.Opening(),
-		Complete:    c.sealed,
+		Saved:        v1beta1.MetricsCollection{Metrics: c.aggregate.State(), Gaps: slices.Clone(c.gaps)},
+		Observation:  c.aggregate.Observation(),
+		FirstReports: c.aggregate.FirstReports(),
+		Complete:     c.sealed,
 	}
 	for _, log := range c.logs {
 		progress.Saved.Logs = append(progress.Saved.Logs, log.checkpoint())
@@ -189,7 +189,7 @@ func (c *Collection) add(line trialmetrics.Line) {
 	if !c.aggregate.Add(line) {
 		return
 	}
-	opened := c.opened || c.aggregate.Opening().Reports >= c.startStep
+	opened := c.opened || c.aggregate.FirstReports().Reports >= c.startStep
 	if !c.reported || opened != c.opened {
 		c.reported, c.opened = true, opened
 		c.notify()

@@ -44,7 +44,7 @@ func logOf(lines ...string) io.ReadCloser {
 	return io.NopCloser(strings.NewReader(stamp + strings.Join(lines, "\n"+stamp) + "\n"))
 }
 
-func reports(c *Collection) int64 { return c.Progress().Opening.Reports }
+func reports(c *Collection) int64 { return c.Progress().FirstReports.Reports }
 
 func TestLogsThatHangLeaveRoomForAnotherNamespace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

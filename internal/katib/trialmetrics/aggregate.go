@@ -48,13 +48,13 @@ type Aggregate struct {
 	direction v1beta1.ObjectiveType
 	startStep int64
 	// metrics has the objective first.
-	metrics []*summary
-	byName  map[string]*summary
-	opening Opening
+	metrics      []*summary
+	byName       map[string]*summary
+	firstReports FirstReports
 }
 
-// Opening describes the objective's first reports, up to the start step of early stopping.
-type Opening struct {
+// FirstReports describes the objective's first reports, up to the start step of early stopping.
+type FirstReports struct {
 	// Reports counts all the objective's reports, the later ones too.
 	Reports int64
 	// Mean and Best are meaningful once there is a report. Best follows the objective's direction.
@@ -82,7 +82,7 @@ func New(objective *v1beta1.ObjectiveSpec, collector *v1beta1.MetricsCollectorSp
 	}
 	a := &Aggregate{
 		format: format, direction: objective.Type, startStep: int64(startStep),
-		byName: map[string]*summary{}, opening: OpeningOf(objective, saved),
+		byName: map[string]*summary{}, firstReports: FirstReportsOf(objective, saved),
 	}
 	for _, name := range append([]string{objective.ObjectiveMetricName}, objective.AdditionalMetricNames...) {
 		if a.byName[name] == nil {
@@ -146,7 +146,7 @@ func (a *Aggregate) Add(line Line) bool {
 	for _, r := range line.reports {
 		r.metric.add(r.value, line.at)
 		if r.metric == a.metrics[0] {
-			a.addToOpening(r.value)
+			a.addToFirstReports(r.value)
 		}
 	}
 	return len(line.reports) > 0
@@ -163,8 +163,8 @@ func (s *summary) add(value float64, at time.Time) {
 	}
 }
 
-func (a *Aggregate) addToOpening(value float64) {
-	o := &a.opening
+func (a *Aggregate) addToFirstReports(value float64) {
+	o := &a.firstReports
 	o.Reports++
 	if o.Reports > a.startStep {
 		return
@@ -182,20 +182,20 @@ func (a *Aggregate) addToOpening(value float64) {
 	}
 }
 
-// Opening returns the objective's opening so far.
-func (a *Aggregate) Opening() Opening { return a.opening }
+// FirstReports returns the objective's first reports so far.
+func (a *Aggregate) FirstReports() FirstReports { return a.firstReports }
 
-// OpeningOf returns the opening that a saved State holds.
-func OpeningOf(objective *v1beta1.ObjectiveSpec, saved []v1beta1.MetricSummary) Opening {
+// FirstReportsOf returns the first reports that a saved State holds.
+func FirstReportsOf(objective *v1beta1.ObjectiveSpec, saved []v1beta1.MetricSummary) FirstReports {
 	for _, state := range saved {
 		if objective != nil && state.Name == objective.ObjectiveMetricName {
-			opening := Opening{Reports: max(state.Reports, 0)}
-			opening.Mean, _ = parseFinite(state.OpeningMean)
-			opening.Best, _ = parseFinite(state.OpeningBest)
-			return opening
+			firstReports := FirstReports{Reports: max(state.Reports, 0)}
+			firstReports.Mean, _ = parseFinite(state.OpeningMean)
+			firstReports.Best, _ = parseFinite(state.OpeningBest)
+			return firstReports
 		}
 	}
-	return Opening{}
+	return FirstReports{}
 }
 
 // State returns all that New needs to go on from here.
@@ -213,7 +213,7 @@ func (a *Aggregate) State() []v1beta1.MetricSummary {
 			state.LatestTime = s.latestTime.Format(time.RFC3339Nano)
 		}
 		if i == 0 && a.startStep > 0 {
-			state.OpeningMean, state.OpeningBest = formatNumber(a.opening.Mean), formatNumber(a.opening.Best)
+			state.OpeningMean, state.OpeningBest = formatNumber(a.firstReports.Mean), formatNumber(a.firstReports.Best)
 		}
 		states = append(states, state)
 	}

@@ -68,10 +68,10 @@ func TestLossInLines(t *testing.T) {
 	}
 }
 
-func TestOpeningCoversTheFirstReports(t *testing.T) {
+func TestFirstReportsEndAtTheStartStep(t *testing.T) {
 	a := read(t, nil, nil, "loss=6 val-acc=50\nloss=1\nloss=2\nloss=0")
-	want := Opening{Reports: 4, Mean: 3, Best: 1}
-	for _, got := range []Opening{a.Opening(), OpeningOf(lossObjective, a.State())} {
+	want := FirstReports{Reports: 4, Mean: 3, Best: 1}
+	for _, got := range []FirstReports{a.FirstReports(), FirstReportsOf(lossObjective, a.State())} {
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 			t.Error(diff)
 		}

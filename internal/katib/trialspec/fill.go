@@ -36,7 +36,7 @@ type use struct {
 func (t *Template) Render(trialName string, assignments []v1beta1.ParameterAssignment) (*v1beta1.Manifest, error) {
 	job, errs := t.Fill(trialName, assignments)
 	if len(errs) > 0 {
-		return nil, Conceal(t.spec, errs).ToAggregate()
+		return nil, Redact(t.spec, errs).ToAggregate()
 	}
 	return &v1beta1.Manifest{Unstructured: *job}, nil
 }

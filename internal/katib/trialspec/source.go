@@ -55,7 +55,7 @@ func Load(ctx context.Context, get ConfigMapGetter, exp *v1beta1.Experiment) (_ 
 	}
 	template, errs := Parse(exp, text)
 	if len(errs) > 0 {
-		return nil, "", fmt.Errorf("%w: %w", ErrTemplateInvalid, fielderrors.Join(Conceal(spec, errs)))
+		return nil, "", fmt.Errorf("%w: %w", ErrTemplateInvalid, fielderrors.Join(Redact(spec, errs)))
 	}
 	return template, digest, nil
 }

@@ -41,7 +41,7 @@ type Template struct {
 
 // Parse parses exp's template: its trialSpec if it has one, and otherwise text, which is that of its ConfigMap.
 // Along with errors it returns a Template if the manifest's kind could be read, to be examined but not rendered.
-// What the errors quote of the manifest is in their BadValue, for Conceal to take out.
+// What the errors quote of the manifest is in their BadValue, for Redact to take out.
 func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 	t := &Template{spec: exp.Spec.TrialTemplate, namespace: exp.Namespace}
 	var manifest map[string]any
@@ -75,9 +75,9 @@ func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 // GroupVersionKind returns the kind of the template's jobs.
 func (t *Template) GroupVersionKind() schema.GroupVersionKind { return t.kind }
 
-// Conceal takes the quoted values out of errors about a template that is kept in a ConfigMap,
+// Redact takes the quoted values out of errors about a template that is kept in a ConfigMap,
 // which whoever sees the errors may have no right to read.
-func Conceal(spec *v1beta1.TrialTemplate, errs field.ErrorList) field.ErrorList {
+func Redact(spec *v1beta1.TrialTemplate, errs field.ErrorList) field.ErrorList {
 	if spec.TrialSpec != nil {
 		return errs
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
@@ -27,4 +28,16 @@ func Options(workers int, minRetry, maxRetry time.Duration) controller.Options {
 func Retry() (reconcile.Result, error) {
 	// Requeue is deprecated, but no other result is both quiet and rate limited.
 	return reconcile.Result{Requeue: true}, nil
+}
+
+// InNamespaces is the value of cache.Options.DefaultNamespaces for a list in which none means all.
+func InNamespaces(namespaces []string) map[string]cache.Config {
+	if len(namespaces) == 0 {
+		return nil
+	}
+	configs := make(map[string]cache.Config, len(namespaces))
+	for _, namespace := range namespaces {
+		configs[namespace] = cache.Config{}
+	}
+	return configs
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// Foretell returns what Build would, whatever is wrong with the application. Its objects tell the images and
+// Preview returns what Build would, whatever is wrong with the application. Its objects tell the images and
 // sizes of an application that another controller may run, and are not to be created.
-func Foretell(app *v1beta2.SparkApplication, input Input) *Submission {
+func Preview(app *v1beta2.SparkApplication, input Input) *Submission {
 	return newBuilder(app, field.NewPath("spec"), input).build()
 }

@@ -24,8 +24,8 @@ import (
 	"github.com/usher/usher/internal/kube"
 )
 
-// Patience bounds every wait. It is far above what an idle machine needs.
-const Patience = 2 * time.Minute
+// Timeout bounds every wait. It is far above what an idle machine needs.
+const Timeout = 2 * time.Minute
 
 // Options vary the cluster.
 type Options struct {
@@ -125,10 +125,10 @@ func (c *Cluster) configure(options Options) error {
 		ControlPlane:             envtest.ControlPlane{APIServer: apiServer, Etcd: etcd, KubectlPath: c.Kubectl},
 		Scheme:                   kube.Scheme(),
 		UseExistingCluster:       new(false),
-		ControlPlaneStartTimeout: Patience,
-		ControlPlaneStopTimeout:  Patience,
+		ControlPlaneStartTimeout: Timeout,
+		ControlPlaneStopTimeout:  Timeout,
 		ErrorIfCRDPathMissing:    true,
-		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: Patience},
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: Timeout},
 	}
 	if !options.WithoutCRDs {
 		c.env.CRDDirectoryPaths = []string{CRDFolder(root)}

@@ -95,7 +95,7 @@ func findFreePorts(addresses ...*string) error {
 }
 
 func (r *Replica) awaitReady(ctx context.Context) error {
-	return wait.PollUntilContextTimeout(ctx, pollInterval, Patience, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, pollInterval, Timeout, true, func(ctx context.Context) (bool, error) {
 		if !r.Running() {
 			return false, errors.New(r.cmd.ProcessState.String())
 		}

@@ -63,7 +63,7 @@ func (u *Usher) awaitRights(ctx context.Context, rendered chart) error {
 		if len(rule.ResourceNames) > 0 {
 			action.Name = rule.ResourceNames[0]
 		}
-		err := wait.PollUntilContextTimeout(ctx, pollInterval, Patience, true, func(ctx context.Context) (bool, error) {
+		err := wait.PollUntilContextTimeout(ctx, pollInterval, Timeout, true, func(ctx context.Context) (bool, error) {
 			access := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: u.ServiceAccount, ResourceAttributes: action}}
 			err := u.cluster.Client.Create(ctx, access)
 			return access.Status.Allowed, err

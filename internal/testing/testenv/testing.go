@@ -99,17 +99,17 @@ func Must(tb testing.TB, err error) {
 	}
 }
 
-// Eventually calls check until it returns nil, and ends the test with its last error after Patience.
+// Eventually calls check until it returns nil, and ends the test with its last error after Timeout.
 func Eventually(tb testing.TB, check func() error) {
 	tb.Helper()
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(Timeout)
 	for delay := pollInterval; ; delay = min(delay*5/4, 10*pollInterval) {
 		err := check()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			tb.Fatalf("still, after %s: %v", Patience, err)
+			tb.Fatalf("still, after %s: %v", Timeout, err)
 		}
 		time.Sleep(delay)
 	}

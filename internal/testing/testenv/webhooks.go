@@ -88,7 +88,7 @@ func (u *Usher) unregister(ctx context.Context) error {
 
 func (u *Usher) awaitCanaries(ctx context.Context, inForce bool) error {
 	for _, name := range []string{mutatingCanary, validatingCanary} {
-		err := wait.PollUntilContextTimeout(ctx, pollInterval, Patience, true, func(ctx context.Context) (bool, error) {
+		err := wait.PollUntilContextTimeout(ctx, pollInterval, Timeout, true, func(ctx context.Context) (bool, error) {
 			err := u.cluster.Client.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
 				Namespace: u.OwnNamespace, Name: "canary", Labels: canarySelector(name).MatchLabels,
 			}}, client.DryRunAll)

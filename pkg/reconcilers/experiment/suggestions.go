@@ -91,8 +91,8 @@ func medianStopRules(objective *v1beta1.ObjectiveSpec, settings trialmetrics.Med
 	var means []float64
 	for _, trial := range trials {
 		if trialmetrics.State(trial) == v1beta1.TrialSucceeded && trial.Status.Collection != nil {
-			if opening := trialmetrics.OpeningOf(objective, trial.Status.Collection.Metrics); opening.Reports > 0 {
-				means = append(means, opening.Mean)
+			if firstReports := trialmetrics.FirstReportsOf(objective, trial.Status.Collection.Metrics); firstReports.Reports > 0 {
+				means = append(means, firstReports.Mean)
 			}
 		}
 	}

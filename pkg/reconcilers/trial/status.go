@@ -66,7 +66,7 @@ func conclude(trial *v1beta1.Trial, ended *verdict, progress triallogs.Progress,
 	_, measured := trialmetrics.Value(trial.Spec.Objective, progress.Observation)
 	switch {
 	case ended == nil:
-		if why := whyStop(trial, progress.Opening); why != "" {
+		if why := whyStop(trial, progress.FirstReports); why != "" {
 			finish(trial, v1beta1.TrialEarlyStopped, v1beta1.TrialEarlyStoppedReason, why, now)
 		}
 	case !progress.Complete:
@@ -105,19 +105,19 @@ func startStep(trial *v1beta1.Trial) int {
 	return step
 }
 
-// whyStop returns why the trial's rule stops it, or "". The opening does not change after the start step, so neither does the answer.
-func whyStop(trial *v1beta1.Trial, opening trialmetrics.Opening) string {
+// whyStop returns why the trial's rule stops it, or "". The firstReports does not change after the start step, so neither does the answer.
+func whyStop(trial *v1beta1.Trial, firstReports trialmetrics.FirstReports) string {
 	if len(trial.Spec.EarlyStoppingRules) == 0 {
 		return ""
 	}
 	rule := trial.Spec.EarlyStoppingRules[0]
 	threshold, err := strconv.ParseFloat(rule.Value, 64)
-	if err != nil || rule.Name != trial.Spec.Objective.ObjectiveMetricName || rule.StartStep < 1 || opening.Reports < int64(rule.StartStep) {
+	if err != nil || rule.Name != trial.Spec.Objective.ObjectiveMetricName || rule.StartStep < 1 || firstReports.Reports < int64(rule.StartStep) {
 		return ""
 	}
-	if (rule.Comparison == v1beta1.ComparisonTypeLess && opening.Best < threshold) ||
-		(rule.Comparison == v1beta1.ComparisonTypeGreater && opening.Best > threshold) {
-		return fmt.Sprintf("The best %s of the first %d reports was %g, which is %s than %s", rule.Name, rule.StartStep, opening.Best, rule.Comparison, rule.Value)
+	if (rule.Comparison == v1beta1.ComparisonTypeLess && firstReports.Best < threshold) ||
+		(rule.Comparison == v1beta1.ComparisonTypeGreater && firstReports.Best > threshold) {
+		return fmt.Sprintf("The best %s of the first %d reports was %g, which is %s than %s", rule.Name, rule.StartStep, firstReports.Best, rule.Comparison, rule.Value)
 	}
 	return ""
 }
