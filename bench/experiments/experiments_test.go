@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -37,7 +38,7 @@ func BenchmarkFirstJob(b *testing.B) {
 		next(b, jobs, func(e watch.Event) bool { return e.Type == watch.Added })
 		return time.Since(began)
 	}
-	experiment := func(name string) client.Object { return testnode.Experiment(namespace, name, 1, 1) }
+	experiment := func(name string) client.Object { return builders.Experiment(namespace, name, 1, 1) }
 	// The first one waits for the caches, and the API server answers the first watch of a kind with Retry-After: 1.
 	cold := untilJob(experiment)
 
@@ -65,7 +66,7 @@ func BenchmarkHundredExperiments(b *testing.B) {
 	b.Run("usher", func(b *testing.B) {
 		run(b, func(namespace string) (all []*v1beta1.Experiment) {
 			for i := range experiments {
-				exp := testnode.Experiment(namespace, fmt.Sprintf("e%d", i), trials, parallel)
+				exp := builders.Experiment(namespace, fmt.Sprintf("e%d", i), trials, parallel)
 				exp.Spec.Algorithm.AlgorithmName = algorithms[i%len(algorithms)]
 				all = append(all, exp)
 			}
@@ -79,7 +80,7 @@ func BenchmarkHundredExperiments(b *testing.B) {
 func BenchmarkTwoThousandTrials(b *testing.B) {
 	cluster := run(b, func(namespace string) []*v1beta1.Experiment {
 		// The status names every trial, so the longest name allowed is the worst case.
-		exp := testnode.Experiment(namespace, strings.Repeat("e", 40), 2000, 100)
+		exp := builders.Experiment(namespace, strings.Repeat("e", 40), 2000, 100)
 		exp.Spec.Algorithm.AlgorithmName = "tpe"
 		return []*v1beta1.Experiment{exp}
 	})
@@ -166,9 +167,9 @@ func reportPace(b *testing.B, began time.Time, jobs int) {
 	b.ReportMetric(float64(jobs)/elapsed, "jobs/s")
 }
 
-// plainJob is the Job of testnode.Experiment, with numbers for its placeholders.
+// plainJob is the Job of builders.Experiment, with numbers for its placeholders.
 func plainJob(b *testing.B, namespace, name string) client.Object {
-	template, err := testnode.Experiment(namespace, name, 1, 1).Spec.TrialTemplate.TrialSpec.MarshalJSON()
+	template, err := builders.Experiment(namespace, name, 1, 1).Spec.TrialTemplate.TrialSpec.MarshalJSON()
 	testenv.Must(b, err)
 	job := &unstructured.Unstructured{}
 	testenv.Must(b, job.UnmarshalJSON([]byte(strings.NewReplacer("${trialParameters.x}", "0.5", "${trialParameters.y}", "0.5").Replace(string(template)))))

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -25,7 +26,7 @@ const budgetSpent = "Succeeded/ExperimentMaxTrialsReached"
 func TestAnExperimentReadsAsKatibsDoes(t *testing.T) {
 	t.Parallel()
 	usher, node := start(t, testnode.Bowl)
-	exp := testnode.Experiment(usher.Namespace, "bowl", 6, 2)
+	exp := builders.Experiment(usher.Namespace, "bowl", 6, 2)
 	exp.Labels = map[string]string{"team": "vision"}
 	create(t, exp)
 	awaitEnd(t, exp, budgetSpent)
@@ -123,7 +124,7 @@ func TestTheGoalEndsTheSearchAndRunningTrialsFinish(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{}, 1)
 	usher, node := start(t, gated(release, testnode.Bowl))
-	exp := testnode.Experiment(usher.Namespace, "goal", 50, 2)
+	exp := builders.Experiment(usher.Namespace, "goal", 50, 2)
 	exp.Spec.Objective.Goal, exp.Spec.TrialTemplate.Retain = new(2.0), true
 	create(t, exp)
 	awaitJobs(t, exp.Namespace, 2)
@@ -150,7 +151,7 @@ func TestTrialsThatFailOrReportNothingFailTheExperiment(t *testing.T) {
 		c.Printf("loss=0")
 		return errors.New("out of memory")
 	})
-	exp := testnode.Experiment(usher.Namespace, "failing", 10, 1)
+	exp := builders.Experiment(usher.Namespace, "failing", 10, 1)
 	exp.Spec.MaxFailedTrialCount, exp.Spec.Objective.Goal = new(int32(2)), new(0.1)
 	create(t, exp)
 	awaitEnd(t, exp, "Failed/ExperimentFailed")
@@ -168,7 +169,7 @@ func TestTrialsThatFailOrReportNothingFailTheExperiment(t *testing.T) {
 func TestALargerBudgetResumesUntilTheSpaceIsExhausted(t *testing.T) {
 	t.Parallel()
 	usher, node := start(t, testnode.Bowl)
-	exp := testnode.Experiment(usher.Namespace, "grid", 2, 2)
+	exp := builders.Experiment(usher.Namespace, "grid", 2, 2)
 	exp.Spec.Algorithm.AlgorithmName, exp.Spec.ResumePolicy = "grid", v1beta1.LongRunning
 	exp.Spec.Parameters[0].FeasibleSpace.Step, exp.Spec.Parameters[1].FeasibleSpace.Step = "1", "0.5"
 	create(t, exp)
@@ -184,7 +185,7 @@ func TestParallelismCanChange(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{}, 1)
 	usher, _ := start(t, gated(release, testnode.Bowl))
-	exp := testnode.Experiment(usher.Namespace, "wide", 5, 1)
+	exp := builders.Experiment(usher.Namespace, "wide", 5, 1)
 	create(t, exp)
 	release <- struct{}{}
 	await(t, exp, "a second trial", func() bool { return exp.Status.TrialsSucceeded == 1 && exp.Status.TrialsRunning == 1 })

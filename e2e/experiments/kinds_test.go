@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -50,7 +51,7 @@ func jobOf(t *testing.T, trial *v1beta1.Trial) *unstructured.Unstructured {
 func TestAKindThatIsInstalledLaterRunsAndIsReadThroughItsOwners(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
-	exp := testnode.Experiment(namespace, "mpi", 1, 1)
+	exp := builders.Experiment(namespace, "mpi", 1, 1)
 	template := exp.Spec.TrialTemplate.TrialSpec.Object["spec"]
 	exp.Spec.TrialTemplate.TrialSpec.Object = map[string]any{
 		"apiVersion": "kubeflow.org/v2beta1", "kind": "MPIJob",
@@ -98,7 +99,7 @@ spec:
 func TestASparkApplicationIsJudgedByItsState(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--experiments=full")
-	exp := testnode.Experiment(usher.Namespace, "spark", 2, 2)
+	exp := builders.Experiment(usher.Namespace, "spark", 2, 2)
 	exp.Spec.Parameters = []v1beta1.ParameterSpec{{Name: "executors", ParameterType: v1beta1.ParameterTypeInt, FeasibleSpace: v1beta1.FeasibleSpace{Min: "1", Max: "2"}}}
 	exp.Spec.Algorithm.AlgorithmName = "grid"
 	exp.Spec.TrialTemplate = &v1beta1.TrialTemplate{
@@ -138,7 +139,7 @@ spec:
 func TestADeletedJobRunsAgainUnlessItHadEnded(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--experiments=full")
-	exp := testnode.Experiment(usher.Namespace, "deleted", 1, 1)
+	exp := builders.Experiment(usher.Namespace, "deleted", 1, 1)
 	create(t, exp)
 	trial := firstTrial(t, exp)
 	background := client.PropagationPolicy(metav1.DeletePropagationBackground)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -22,7 +23,7 @@ func byHand(t *testing.T) (usher *testenv.Usher, trial *v1beta1.Trial, log *test
 		containers <- c
 		return gated(done, func(context.Context, *testnode.Container) error { return nil })(ctx, c)
 	})
-	exp := testnode.Experiment(usher.Namespace, "manual", 1, 1)
+	exp := builders.Experiment(usher.Namespace, "manual", 1, 1)
 	create(t, exp)
 	return usher, firstTrial(t, exp), <-containers, done
 }
@@ -98,7 +99,7 @@ func TestMedianStopEndsATrialThatStartsBadly(t *testing.T) {
 		}
 		return nil
 	})
-	exp := testnode.Experiment(usher.Namespace, "early", 4, 1)
+	exp := builders.Experiment(usher.Namespace, "early", 4, 1)
 	exp.Spec.TrialTemplate.Retain = true
 	exp.Spec.MetricsCollectorSpec = &v1beta1.MetricsCollectorSpec{Source: &v1beta1.SourceSpec{
 		Filter: &v1beta1.FilterSpec{MetricsFormat: []string{`metricName: (\w+), metricValue: (\d+)`}},
@@ -129,7 +130,7 @@ func TestLogsBeyondTheCapOnStreamsAreStillRead(t *testing.T) {
 		c.Printf("loss=7")
 		return gated(release, testnode.Bowl)(ctx, c)
 	}, "--max-log-streams=1")
-	exp := testnode.Experiment(usher.Namespace, "polled", 3, 3)
+	exp := builders.Experiment(usher.Namespace, "polled", 3, 3)
 	create(t, exp)
 	await(t, exp, "three running", func() bool { return exp.Status.TrialsRunning == 3 })
 	for _, trial := range trialsOf(t, exp) {

@@ -19,6 +19,7 @@ import (
 	"github.com/usher/usher/internal/katib/setup"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -87,7 +88,7 @@ func TestARestartAfterEachWriteKeepsEveryBudget(t *testing.T) {
 			defer cancel()
 			namespace := cluster.Namespace(t)
 			node := testnode.Start(t, cluster.Config, namespace, test.program)
-			exp := testnode.Experiment(namespace, "mortal", budget, parallel)
+			exp := builders.Experiment(namespace, "mortal", budget, parallel)
 			exp.Spec.Algorithm.AlgorithmName, exp.Spec.MaxFailedTrialCount = "tpe", test.maxFailed
 			create(t, exp)
 

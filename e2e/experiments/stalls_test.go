@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -20,7 +21,7 @@ func TestAChangedTemplateStallsUntilItIsRestored(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
 	usher, node := start(t, gated(release, testnode.Bowl))
-	exp := testnode.Experiment(usher.Namespace, "pinned", 2, 1)
+	exp := builders.Experiment(usher.Namespace, "pinned", 2, 1)
 	admitted, err := yaml.Marshal(exp.Spec.TrialTemplate.TrialSpec)
 	testenv.Must(t, err)
 	templates := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: exp.Namespace, Name: "templates"}}
@@ -53,7 +54,7 @@ func TestAJobThatCannotStartStallsItsExperiment(t *testing.T) {
 	quota.Spec.Hard = corev1.ResourceList{"count/jobs.batch": resource.MustParse("0")}
 	create(t, quota)
 	patchStatus(t, quota, `{"hard":{"count/jobs.batch":"0"},"used":{"count/jobs.batch":"0"}}`)
-	exp := testnode.Experiment(usher.Namespace, "stuck", 1, 1)
+	exp := builders.Experiment(usher.Namespace, "stuck", 1, 1)
 	create(t, exp)
 	checkContains(t, awaitStall(t, exp, stall.JobRefused), "exceeded quota: no-jobs")
 	if exp.Status.TrialsPending != 1 {
@@ -73,7 +74,7 @@ func TestAJobThatCannotStartStallsItsExperiment(t *testing.T) {
 
 func TestATemplateThatTheAPIServerRejectsDoesNotSpendTheBudget(t *testing.T) {
 	t.Parallel()
-	exp := testnode.Experiment(cluster.Namespace(t), "invalid", 1000, 5)
+	exp := builders.Experiment(cluster.Namespace(t), "invalid", 1000, 5)
 	testenv.Must(t, unstructured.SetNestedField(exp.Spec.TrialTemplate.TrialSpec.Object, int64(-1), "spec", "backoffLimit"))
 	create(t, exp)
 	cluster.UsherIn(t, []string{exp.Namespace}, "--experiments=full")
@@ -87,7 +88,7 @@ func TestATemplateThatTheAPIServerRejectsDoesNotSpendTheBudget(t *testing.T) {
 func TestWhatAdmissionWouldHaveDeniedDoesNotRun(t *testing.T) {
 	t.Parallel()
 	own, other := cluster.Namespace(t), cluster.Namespace(t)
-	inOwn, notAllowed, katibOnly := testnode.Experiment(own, "own", 1, 1), testnode.Experiment(other, "job", 1, 1), testnode.Experiment(other, "push", 1, 1)
+	inOwn, notAllowed, katibOnly := builders.Experiment(own, "own", 1, 1), builders.Experiment(other, "job", 1, 1), builders.Experiment(other, "push", 1, 1)
 	katibOnly.Spec.MetricsCollectorSpec = &v1beta1.MetricsCollectorSpec{Collector: &v1beta1.CollectorSpec{Kind: v1beta1.PushCollector}}
 	create(t, inOwn)
 	create(t, notAllowed)

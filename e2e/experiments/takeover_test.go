@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -17,7 +18,7 @@ import (
 func TestAnExperimentThatKatibBeganIsFinished(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
-	exp, doomed := testnode.Experiment(namespace, "begun", 3, 1), testnode.Experiment(namespace, "doomed", 3, 1)
+	exp, doomed := builders.Experiment(namespace, "begun", 3, 1), builders.Experiment(namespace, "doomed", 3, 1)
 	for _, e := range []*v1beta1.Experiment{exp, doomed} {
 		e.Finalizers = []string{v1beta1.KatibExperimentFinalizer}
 		v1beta1.SetExperimentDefaults(e)
@@ -60,7 +61,7 @@ func TestAnExperimentThatKatibBeganIsFinished(t *testing.T) {
 func TestAJobOfAnotherOwnerIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--experiments=full")
-	exp := testnode.Experiment(usher.Namespace, "taken", 1, 1)
+	exp := builders.Experiment(usher.Namespace, "taken", 1, 1)
 	create(t, exp)
 	trial := firstTrial(t, exp)
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: trial.Namespace, Name: trial.Name}}

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
-	"github.com/usher/usher/internal/testing/testnode"
 )
 
 const secret = "tangerine"
@@ -39,7 +39,7 @@ func TestNamesAloneRevealNoApplication(t *testing.T) {
 func TestNamesAloneRevealNoTrial(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--experiments=full")
-	exp := testnode.Experiment(usher.Namespace, "bowl", 1, 1)
+	exp := builders.Experiment(usher.Namespace, "bowl", 1, 1)
 	exp.Labels = map[string]string{"customer": secret}
 	trial := await(t, create(t, exp), "status.runningTrialList.0", "bowl-").Get("status.runningTrialList.0").Str
 	job := &batchv1.Job{}

@@ -17,9 +17,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testmirror"
-	"github.com/usher/usher/internal/testing/testnode"
 )
 
 // refuser is another party's webhook, whose every refusal has different words.
@@ -101,7 +101,7 @@ func mirrored(t *testing.T, namespace string) {
 
 func TestEveryControllerBacksOffWhateverTheRefusalSays(t *testing.T) {
 	t.Parallel()
-	experiment := func(t *testing.T, namespace string) { create(t, testnode.Experiment(namespace, "bowl", 1, 1)) }
+	experiment := func(t *testing.T, namespace string) { create(t, builders.Experiment(namespace, "bowl", 1, 1)) }
 	application := func(t *testing.T, namespace string) { create(t, example(t, "spark-pi.yaml", namespace, "pi", "{}")) }
 	schedule := func(t *testing.T, namespace string) {
 		create(t, example(t, "spark-nightly.yaml", namespace, "often", `{"spec": {"schedule": "@every 1s"}}`))

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testnode"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -23,7 +24,7 @@ func TestAForeignPodWithATrialsLabelIsIgnored(t *testing.T) {
 		}
 		return testnode.Bowl(ctx, c)
 	})
-	exp := create(t, testnode.Experiment(usher.Namespace, "bowl", 1, 1))
+	exp := create(t, builders.Experiment(usher.Namespace, "bowl", 1, 1))
 	trial := await(t, exp, "status.runningTrialList.0", "bowl-").Get("status.runningTrialList.0").Str
 
 	for _, owner := range []metav1.OwnerReference{

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 )
@@ -29,7 +30,7 @@ func TestAnObjectThatCannotBeListedStallsAlone(t *testing.T) {
 	for _, namespace := range []string{good, bad} {
 		await(t, create(t, example(t, "spark-pi.yaml", namespace, "pi", "{}")), "status.applicationState.state", "SUBMITTED")
 	}
-	await(t, create(t, testnode.Experiment(good, "bowl", 1, 1)), "status.trialsSucceeded", "1")
+	await(t, create(t, builders.Experiment(good, "bowl", 1, 1)), "status.trialsSucceeded", "1")
 	for field, stored := range broken {
 		awaitWarning(t, stored, field)
 		usher.Replica().AwaitMetric(t, 1, "usher_unreadable_objects", "kind="+stored.GetKind())
@@ -51,7 +52,7 @@ func TestAnObjectThatBreaksWhileWatchedStallsAlone(t *testing.T) {
 
 	// The schema takes a time in lower case, and Go's parser does not.
 	testenv.Must(t, cluster.Client.Status().Patch(t.Context(), exp, mergePatch(`{"status": {"startTime": "2026-01-01t00:00:00z"}}`)))
-	await(t, create(t, testnode.Experiment(usher.Namespace, "next", 1, 1)), "status.trialsSucceeded", "1")
+	await(t, create(t, builders.Experiment(usher.Namespace, "next", 1, 1)), "status.trialsSucceeded", "1")
 	awaitWarning(t, exp, "status.startTime")
 	await(t, exp, "status.startTime", "2026-01-01t00:00:00z")
 

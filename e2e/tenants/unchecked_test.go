@@ -6,8 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
-	"github.com/usher/usher/internal/testing/testnode"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -15,7 +15,7 @@ func TestTheMoveToFullTellsOfWhatNoOneChecked(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
 	other := create(t, example(t, "experiment-spark.yaml", namespace, "other-kind", "{}"))
-	plain := create(t, testnode.Experiment(namespace, "plain-job", 1, 1))
+	plain := create(t, builders.Experiment(namespace, "plain-job", 1, 1))
 	bare := create(t, &katib.Trial{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "bare"}, Spec: katib.TrialSpec{
 		Objective: plain.Spec.Objective, RunSpec: plain.Spec.TrialTemplate.TrialSpec, PrimaryContainerName: "train",
 		MetricsCollector: katib.MetricsCollectorSpec{Collector: &katib.CollectorSpec{Kind: katib.StdOutCollector}},

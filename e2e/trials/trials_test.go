@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/cli/leaderboard"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -60,7 +61,7 @@ func trials(t *testing.T, namespace string, started func(*os.Process), args ...s
 func TestWatchingAnExperimentToItsEnd(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Usher(t, "--experiments=full").Namespace
-	exp := testnode.Experiment(namespace, "tune", 5, 2)
+	exp := builders.Experiment(namespace, "tune", 5, 2)
 	must(t, cluster.Client.Create(t.Context(), exp))
 
 	page := filepath.Join(t.TempDir(), "tune.html")
@@ -106,7 +107,7 @@ func TestOtherEndsOfAWatch(t *testing.T) {
 		"deleted":     {func(exp *v1beta1.Experiment, _ *os.Process) error { return cluster.Client.Delete(t.Context(), exp) }, 2, "was deleted"},
 		"interrupted": {func(_ *v1beta1.Experiment, p *os.Process) error { return p.Signal(os.Interrupt) }, 2, "stopped watching"},
 	} {
-		exp := testnode.Experiment(namespace, name, 5, 2)
+		exp := builders.Experiment(namespace, name, 5, 2)
 		must(t, cluster.Client.Create(t.Context(), exp))
 		got := trials(t, namespace, func(p *os.Process) { must(t, c.end(exp, p)) }, name, "-w")
 		if got.exit != c.exit || !strings.Contains(got.stderr, c.words) || !strings.HasPrefix(got.stdout, "RANK") {

@@ -18,7 +18,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/trialspec"
-	"github.com/usher/usher/internal/testing/testnode"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -178,7 +178,7 @@ func TestNoDeathOrLagOverspendsABudget(t *testing.T) {
 
 func checkBudgets(t *rapid.T, algorithm string) {
 	budget, narrowest := rapid.IntRange(2, 9).Draw(t, "budget"), int32(1)
-	exp := testnode.Experiment("team", "budgets", int32(budget), 2)
+	exp := builders.Experiment("team", "budgets", int32(budget), 2)
 	exp.UID, exp.Spec.Algorithm.AlgorithmName = "uid", algorithm
 	switch algorithm {
 	case "grid":

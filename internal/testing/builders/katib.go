@@ -1,7 +1,7 @@
-package testnode
+// Package builders makes small, valid objects of Usher's kinds. A test then changes the fields that it is about.
+package builders
 
 import (
-	"context"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,16 +43,21 @@ func Experiment(namespace, name string, budget, parallel int32) *v1beta1.Experim
 	}
 }
 
-// Bowl is a Program for Experiment. It reports x² + y² as the loss.
-func Bowl(_ context.Context, c *Container) error {
-	var loss float64
-	for _, name := range []string{"x", "y"} {
-		value, err := strconv.ParseFloat(c.Arg(name), 64)
-		if err != nil {
-			return err
-		}
-		loss += value * value
+// Trial returns a trial of an Experiment from this package, at the given place in it. It has no status.
+func Trial(exp *v1beta1.Experiment, index int) *v1beta1.Trial {
+	exp = exp.DeepCopy()
+	v1beta1.SetExperimentDefaults(exp)
+	template := exp.Spec.TrialTemplate
+	return &v1beta1.Trial{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: exp.Namespace, Name: exp.Name + "-" + strconv.Itoa(index),
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(exp, v1beta1.GroupVersion.WithKind("Experiment"))},
+		},
+		Spec: v1beta1.TrialSpec{
+			Objective: exp.Spec.Objective, MetricsCollector: *exp.Spec.MetricsCollectorSpec,
+			RunSpec: template.TrialSpec, PrimaryContainerName: template.PrimaryContainerName,
+			SuccessCondition: template.SuccessCondition, FailureCondition: template.FailureCondition,
+			Labels: map[string]string{v1beta1.LabelTrialIndex: strconv.Itoa(index)},
+		},
 	}
-	c.Printf("loss=%g", loss)
-	return nil
 }
