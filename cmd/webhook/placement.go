@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/metadata"
 
 	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/placement/placer"
@@ -78,7 +79,7 @@ func (f *placementFlags) component(_ context.Context, env server.Env) (server.Co
 	}
 	audit := f.mode == modes.PlacementAudit
 	component.Routes = env.Reviews.Routes(admit.PodTemplates{Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves}.Webhook())
-	component.Routes["/mutate/pods"] = mutate.Pods(mutate.PodOptions{
+	component.Routes[routes.Pods.Path] = mutate.Pods(mutate.PodOptions{
 		Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves, Metrics: env.Metrics,
 	})
 	return component, nil

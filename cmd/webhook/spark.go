@@ -42,14 +42,11 @@ func (f *sparkFlags) component(_ context.Context, env server.Env) (server.Compon
 		return server.Component{}, err
 	}
 	f.options.Addons = f.exposure.Options
-	component := server.Component{Name: "spark"}
-	admission := admit.Spark{Mode: f.mode, Addons: f.options.Addons, Namespace: env.Namespace, ServiceAccount: env.ServiceAccount}
-	webhooks := admit.Webhooks(admission.Kinds()...)
+	admission := admit.Spark{Mode: f.mode, Addons: f.options.Addons, Client: env.Client, Namespace: env.Namespace, ServiceAccount: env.ServiceAccount}
+	component := server.Component{Name: "spark", Routes: env.Reviews.Routes(admission.Webhooks()...)}
 	if f.mode == modes.Full {
-		webhooks = append(webhooks, admit.SparkPods(env.Client))
 		component.Leader = f.reconcilers(env)
 	}
-	component.Routes = env.Reviews.Routes(webhooks...)
 	return component, nil
 }
 

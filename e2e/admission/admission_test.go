@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testregistry"
 )
@@ -66,19 +68,16 @@ func ask(t *testing.T, usher *testenv.Usher, route string, kind schema.GroupVers
 	return answer.Response
 }
 
-func kindAt(t *testing.T, usher *testenv.Usher, route string) schema.GroupVersionKind {
-	t.Helper()
-	kind, err := cluster.Client.RESTMapper().KindFor(usher.Routes()[route])
-	testenv.Must(t, err)
-	return kind
+func kindAt(path string) schema.GroupVersionKind {
+	return routes.All[slices.IndexFunc(routes.All, func(route routes.Route) bool { return route.Path == path })].Kind
 }
 
 func TestABadReviewGetsAClearAnswerOnEveryRoute(t *testing.T) {
 	t.Parallel()
 	usher := startUsher(t)
 	const post, jsonType = http.MethodPost, "application/json"
-	for route := range usher.Routes() {
-		kind := kindAt(t, usher, route)
+	for _, r := range routes.All {
+		route, kind := r.Path, r.Kind
 		whole := reviewOf(usher, kind, "{}")
 		for _, c := range []struct {
 			method, contentType, body string
@@ -130,7 +129,7 @@ func TestUnknownFieldsSurviveAndASecondCallChangesNothing(t *testing.T) {
 			"objectiveMetricName": "a", "additionalMetricNames": ["b"], "metricStrategies": [{"future": 1, "name": "b", "value": "max"}]}}`,
 	} {
 		object := `{"future": 1, "metadata": {"future": 1, "generateName": "a-"}, "spec": ` + spec + "}"
-		patch, err := jsonpatch.DecodePatch(ask(t, usher, route, kindAt(t, usher, route), object).Patch)
+		patch, err := jsonpatch.DecodePatch(ask(t, usher, route, kindAt(route), object).Patch)
 		if err != nil || len(patch) == 0 {
 			t.Fatalf("%s gave no patch: %v", route, err)
 		}
@@ -140,7 +139,7 @@ func TestUnknownFieldsSurviveAndASecondCallChangesNothing(t *testing.T) {
 		if got, want := gjson.GetBytes(patched, everywhere).Int(), strings.Count(object, "future"); int(got) != want {
 			t.Errorf("%s kept %d unknown fields of %d: %s", route, got, want, patched)
 		}
-		if again := ask(t, usher, route, kindAt(t, usher, route), string(patched)); !again.Allowed || again.Patch != nil {
+		if again := ask(t, usher, route, kindAt(route), string(patched)); !again.Allowed || again.Patch != nil {
 			t.Errorf("%s answered a second call with %s", route, again.Patch)
 		}
 	}

@@ -29,7 +29,7 @@ const (
 var layers = map[layer][]string{
 	apis: {"pkg/apis"},
 	pure: {
-		"internal/placement/archfilter", "internal/spark/cronspec", "internal/modes", "internal/placement/podreview", "internal/katib/search", "internal/kube/shape",
+		"internal/placement/archfilter", "internal/spark/cronspec", "internal/modes", "internal/admission/routes", "internal/placement/podreview", "internal/katib/search", "internal/kube/shape",
 		"internal/mirroring/slicemirror", "internal/spark/sparkaddons", "internal/spark/sparksubmit", "internal/katib/stall", "internal/cli/table",
 		"internal/katib/trialspec", "internal/version", "internal/kube/turns", "internal/kube/decode", "internal/kube/fielderrors", "internal/kube/quantity",
 	},

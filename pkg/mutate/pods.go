@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/placement/placer"
 	"github.com/usher/usher/internal/placement/podreview"
@@ -103,7 +104,7 @@ func (h *podHandler) answer(w http.ResponseWriter, r *http.Request, memory *scra
 	}
 	response := notPlaced("the review's object is not a valid pod")
 	if full.Kind != podreview.PodKind {
-		response.Warnings = []string{fmt.Sprintf("/mutate/pods reviews pods, not %.200q: mend the rules of the webhook configuration", full.Kind.String())}
+		response.Warnings = []string{fmt.Sprintf("%s reviews pods, not %.200q: fix the rules of the webhook configuration", routes.Pods.Path, full.Kind.String())}
 	} else if limit, ok := errors.AsType[podreview.LimitError](err); ok {
 		response = notPlaced(limit.Error())
 	}
@@ -119,7 +120,7 @@ func (h *podHandler) place(ctx context.Context, request *podreview.Request, dead
 		}
 	}()
 	if review.IsProbe(request.Name, request.DryRun) {
-		return podreview.Response{Warnings: []string{review.ProbeAnswer("/mutate/pods")}}, archfilter.Skipped
+		return podreview.Response{Warnings: []string{review.ProbeAnswer(routes.Pods.Path)}}, archfilter.Skipped
 	}
 	pod := request.Pod
 	if request.Operation != admissionv1.Create {

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/modes"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -39,24 +40,21 @@ func (e Experiments) Kinds() []Kind {
 	return []Kind{
 		{
 			GroupVersionKind: katib.GroupVersion.WithKind("Experiment"),
-			Resource:         "experiments",
 			Type:             reflect.TypeFor[katib.Experiment](),
 			Mode:             e.Mode,
 			Mutate:           e.mutateExperiment,
 			Validate:         validating(katib.SetExperimentDefaults, e.judgeExperiment),
 		},
-		experimentPart(e, "Trial", "trials", validate.Trial),
-		experimentPart(e, "Suggestion", "suggestions", validate.Suggestion),
+		experimentPart(e, "Trial", validate.Trial),
+		experimentPart(e, "Suggestion", validate.Suggestion),
 	}
 }
 
-// Webhooks returns all the routes of the experiments job.
+// Webhooks returns all the routes of the experiments component.
 func (e Experiments) Webhooks() []review.Webhook {
-	webhooks := Webhooks(e.Kinds()...)
-	if e.Mode == modes.Full {
-		webhooks = append(webhooks, review.Webhook{
-			Route: "/mutate/trial-pods", Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Decide: e.mutateTrialPod,
-		})
+	webhooks := webhooksOf(e.Kinds())
+	if route := routes.TrialPods; route.IsCalledIn(string(e.Mode)) {
+		webhooks = append(webhooks, review.Webhook{Route: route.Path, Kind: route.Kind, Decide: e.mutateTrialPod})
 	}
 	return webhooks
 }
@@ -118,7 +116,7 @@ func parsedTemplate(exp *katib.Experiment, found *trialspec.Stored) (template *t
 
 // experimentPart is a kind that a controller makes from an Experiment. Usher acts on its spec with its own rights,
 // so in full mode no one else may write that.
-func experimentPart[T any](e Experiments, kind, resource string, check func(*T, validate.ExperimentOptions) (field.ErrorList, []string)) Kind {
+func experimentPart[T any](e Experiments, kind string, check func(*T, validate.ExperimentOptions) (field.ErrorList, []string)) Kind {
 	decide := func(_ context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Result, error) {
 		if old != nil && sameSpec(object, old) {
 			return review.Result{}, nil
@@ -132,7 +130,6 @@ func experimentPart[T any](e Experiments, kind, resource string, check func(*T, 
 	}
 	return Kind{
 		GroupVersionKind: katib.GroupVersion.WithKind(kind),
-		Resource:         resource,
 		Type:             reflect.TypeFor[T](),
 		Mode:             e.Mode,
 		Validate:         validating(func(*T) {}, decide),

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/modes"
 )
@@ -19,8 +20,6 @@ import (
 // Kind is how one of our kinds is admitted.
 type Kind struct {
 	schema.GroupVersionKind
-	// Resource is the last part of its routes.
-	Resource string
 	// Type is the struct that holds it.
 	Type     reflect.Type
 	Mode     modes.Workload
@@ -28,19 +27,18 @@ type Kind struct {
 	Validate review.Func
 }
 
-// Webhooks returns the routes of the kinds that are not off.
-func Webhooks(kinds ...Kind) []review.Webhook {
-	var webhooks []review.Webhook
+// webhooksOf returns the routes of the kinds that are not off.
+func webhooksOf(kinds []Kind) (webhooks []review.Webhook) {
 	for _, kind := range kinds {
-		for verb, decide := range map[string]review.Func{"mutate": kind.Mutate, "validate": kind.Validate} {
-			if decide != nil && kind.Mode != modes.Off {
-				webhooks = append(webhooks, review.Webhook{
-					Route:  "/" + verb + "/" + kind.Resource,
-					Kind:   kind.GroupVersionKind,
-					Decide: decide,
-					Audit:  kind.Mode == modes.Audit,
-				})
+		for _, route := range routes.All {
+			if route.Kind != kind.GroupVersionKind || kind.Mode == modes.Off {
+				continue
 			}
+			decide := kind.Validate
+			if route.Mutates() {
+				decide = kind.Mutate
+			}
+			webhooks = append(webhooks, review.Webhook{Route: route.Path, Kind: route.Kind, Decide: decide, Audit: kind.Mode == modes.Audit})
 		}
 	}
 	return webhooks

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/placement/placer"
@@ -28,7 +29,7 @@ type PodTemplates struct {
 
 // Webhook returns the route. It never changes or denies a workload, so it is always in audit mode.
 func (t PodTemplates) Webhook() review.Webhook {
-	return review.Webhook{Route: "/validate/pod-templates", Decide: t.decide, Audit: true}
+	return review.Webhook{Route: routes.PodTemplates.Path, Decide: t.decide, Audit: true}
 }
 
 func (t PodTemplates) decide(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {

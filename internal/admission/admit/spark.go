@@ -10,12 +10,12 @@ import (
 
 	"github.com/tidwall/gjson"
 	admissionv1 "k8s.io/api/admission/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/spark/sparkaddons"
@@ -31,6 +31,8 @@ var sparkControls = []string{"suspend", "timeToLiveSeconds"}
 type Spark struct {
 	Mode   modes.Workload
 	Addons sparkaddons.Options
+	// Client reads the application of an executor. It needs no cache, because that is rare.
+	Client client.Reader
 	// Namespace and ServiceAccount are Usher's own, or "" where there is no cluster. The latter is a user name.
 	Namespace, ServiceAccount string
 }
@@ -40,7 +42,6 @@ func (s Spark) Kinds() []Kind {
 	return []Kind{
 		{
 			GroupVersionKind: spark.GroupVersion.WithKind(spark.SparkApplicationKind),
-			Resource:         "sparkapplications",
 			Type:             reflect.TypeFor[spark.SparkApplication](),
 			Mode:             s.Mode,
 			Mutate:           defaulting[spark.SparkApplication](mutate.SparkApplication, sparkControls...),
@@ -48,13 +49,21 @@ func (s Spark) Kinds() []Kind {
 		},
 		{
 			GroupVersionKind: spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind),
-			Resource:         "scheduledsparkapplications",
 			Type:             reflect.TypeFor[spark.ScheduledSparkApplication](),
 			Mode:             s.Mode,
 			Mutate:           defaulting[spark.ScheduledSparkApplication](mutate.ScheduledSparkApplication, sparkControls...),
 			Validate:         validating(spark.SetScheduledSparkApplicationDefaults, s.judgeSchedule),
 		},
 	}
+}
+
+// Webhooks returns all the routes of the Spark component.
+func (s Spark) Webhooks() []review.Webhook {
+	webhooks := webhooksOf(s.Kinds())
+	if route := routes.SparkPods; route.IsCalledIn(string(s.Mode)) {
+		webhooks = append(webhooks, review.Webhook{Route: route.Path, Kind: route.Kind, Decide: s.mutateExecutor})
+	}
+	return webhooks
 }
 
 func (s Spark) judgeApplication(_ context.Context, request *admissionv1.AdmissionRequest, app, _ *spark.SparkApplication) (review.Result, error) {
@@ -94,31 +103,28 @@ func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.Spark
 // errNoSuchSubmission is the one answer for a missing application and a wrong ID, so that neither can be told.
 var errNoSuchSubmission = errors.New("its labels name no current submission of a SparkApplication in this namespace")
 
-// SparkPods returns the route that completes executors. reader should have no cache: it is seldom asked.
-func SparkPods(reader client.Reader) review.Webhook {
-	decide := func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
-		if request.Operation != admissionv1.Create {
-			return review.Result{}, nil
-		}
-		// Anyone who can reach the port can send a review. The patch holds the application's env and
-		// sidecars, so the caller must know the submission's ID, which is as hard to guess as a UID.
-		submission := gjson.GetBytes(request.Object.Raw, "metadata.labels."+gjson.Escape(spark.LabelSubmissionID)).Str
-		patch, err := mutate.SparkExecutor(request.Object.Raw, func(name string) (*spark.SparkApplication, error) {
-			app := &spark.SparkApplication{}
-			switch err := reader.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: name}, app); {
-			case client.IgnoreNotFound(err) != nil:
-				return nil, err
-			case submission == "" || submission != app.Status.SubmissionID:
-				return nil, errNoSuchSubmission
-			case stored.Problem(app) != "":
-				return nil, fmt.Errorf("its SparkApplication cannot be read: %s", stored.Problem(app))
-			}
-			return app, nil
-		})
-		if err != nil {
-			return review.Result{}, fmt.Errorf("completing the executor: %w", err)
-		}
-		return review.Result{Patch: patch}, nil
+// mutateExecutor gives an executor pod what its template could not.
+func (s Spark) mutateExecutor(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
+	if request.Operation != admissionv1.Create {
+		return review.Result{}, nil
 	}
-	return review.Webhook{Route: "/mutate/spark-pods", Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Decide: decide}
+	// Anyone who can reach the port can send a review. The patch holds the application's env and
+	// sidecars, so the caller must know the submission's ID, which is as hard to guess as a UID.
+	submission := gjson.GetBytes(request.Object.Raw, "metadata.labels."+gjson.Escape(spark.LabelSubmissionID)).Str
+	patch, err := mutate.SparkExecutor(request.Object.Raw, func(name string) (*spark.SparkApplication, error) {
+		app := &spark.SparkApplication{}
+		switch err := s.Client.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: name}, app); {
+		case client.IgnoreNotFound(err) != nil:
+			return nil, err
+		case submission == "" || submission != app.Status.SubmissionID:
+			return nil, errNoSuchSubmission
+		case stored.Problem(app) != "":
+			return nil, fmt.Errorf("its SparkApplication cannot be read: %s", stored.Problem(app))
+		}
+		return app, nil
+	})
+	if err != nil {
+		return review.Result{}, fmt.Errorf("completing the executor: %w", err)
+	}
+	return review.Result{Patch: patch}, nil
 }

@@ -1,4 +1,4 @@
-// Package probe proves that the API server trusts and reaches Usher, whichever jobs are on.
+// Package probe proves that the API server trusts and reaches Usher, whichever components are on.
 //
 // Each of the chart's two webhook configurations has a webhook that matches only a labelled
 // ConfigMap in Usher's own namespace. A dry run of one brings back a warning from each.
@@ -7,6 +7,7 @@ package probe
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/admission/routes"
 )
 
 const label = "usher.dev/probe"
@@ -26,21 +28,19 @@ const (
 	MovePort  = "if the certificate is a node's, as on EKS Fargate, the kubelet has Usher's port: set the value `port: 9443`"
 )
 
-var configurations = []string{"mutating", "validating"}
-
-func answer(configuration string) string {
-	return "Usher answered its " + configuration + " probe"
+func answer(route string) string {
+	return "Usher answered its " + path.Base(route) + " probe"
 }
 
 // Webhooks returns the server's side.
 func Webhooks() []review.Webhook {
 	var webhooks []review.Webhook
-	for _, configuration := range configurations {
+	for _, route := range routes.Probes {
 		webhooks = append(webhooks, review.Webhook{
-			Route: "/probe/" + configuration,
+			Route: route,
 			Kind:  corev1.SchemeGroupVersion.WithKind("ConfigMap"),
 			Decide: func(context.Context, *admissionv1.AdmissionRequest) (review.Result, error) {
-				return review.Result{Warnings: []string{answer(configuration)}}, nil
+				return review.Result{Warnings: []string{answer(route)}}, nil
 			},
 		})
 	}
@@ -61,9 +61,9 @@ func Call(ctx context.Context, config *rest.Config, namespace string) error {
 	if _, err := core.ConfigMaps(namespace).Create(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
 		return err
 	}
-	for _, configuration := range configurations {
-		if !slices.Contains(heard, answer(configuration)) {
-			return fmt.Errorf("the API server did not call Usher: the %s webhook configuration is missing or not yet loaded", configuration)
+	for _, route := range routes.Probes {
+		if !slices.Contains(heard, answer(route)) {
+			return fmt.Errorf("the API server did not call Usher: the %s webhook configuration is missing or not yet loaded", path.Base(route))
 		}
 	}
 	return nil

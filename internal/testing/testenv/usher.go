@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
@@ -35,7 +34,6 @@ type Usher struct {
 	program string
 	flags   []string
 	service *service
-	routes  map[string]schema.GroupVersionResource
 
 	mu               sync.Mutex
 	replicas         []*Replica

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -21,9 +19,6 @@ const (
 	mutatingCanary   = "mutating.canary.usher.dev"
 	validatingCanary = "validating.canary.usher.dev"
 )
-
-// Routes returns the path of each webhook that the chart turns on, the probes aside, with the resource that it reviews.
-func (u *Usher) Routes() map[string]schema.GroupVersionResource { return u.routes }
 
 func (u *Usher) configurations() (*registration.MutatingWebhookConfiguration, *registration.ValidatingWebhookConfiguration) {
 	meta := metav1.ObjectMeta{Name: u.OwnNamespace}
@@ -41,9 +36,8 @@ func (u *Usher) register(ctx context.Context, rendered chart) error {
 		return err
 	}
 	mutating, validating := u.configurations()
-	u.routes = map[string]schema.GroupVersionResource{}
 	for _, hook := range mutatings[0].Webhooks {
-		u.redirect(&hook.ClientConfig, hook.Rules)
+		u.redirect(&hook.ClientConfig)
 		mutating.Webhooks = append(mutating.Webhooks, hook)
 		if isProbe(hook.Name) {
 			hook.Name, hook.ObjectSelector, hook.ClientConfig.URL = mutatingCanary, canarySelector(mutatingCanary), new(u.URL()+"/canary")
@@ -51,7 +45,7 @@ func (u *Usher) register(ctx context.Context, rendered chart) error {
 		}
 	}
 	for _, hook := range validatings[0].Webhooks {
-		u.redirect(&hook.ClientConfig, hook.Rules)
+		u.redirect(&hook.ClientConfig)
 		validating.Webhooks = append(validating.Webhooks, hook)
 		if isProbe(hook.Name) {
 			hook.Name, hook.ObjectSelector, hook.ClientConfig.URL = validatingCanary, canarySelector(validatingCanary), new(u.URL()+"/canary")
@@ -70,12 +64,8 @@ func canarySelector(name string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{"canary": name}}
 }
 
-func (u *Usher) redirect(target *registration.WebhookClientConfig, rules []registration.RuleWithOperations) {
-	path := *target.Service.Path
-	*target = registration.WebhookClientConfig{URL: new(u.URL() + path), CABundle: u.Authority.PEM}
-	if len(rules) > 0 && !slices.Contains(rules[0].Resources, "configmaps") {
-		u.routes[path] = schema.GroupVersionResource{Group: rules[0].APIGroups[0], Version: rules[0].APIVersions[0], Resource: rules[0].Resources[0]}
-	}
+func (u *Usher) redirect(target *registration.WebhookClientConfig) {
+	*target = registration.WebhookClientConfig{URL: new(u.URL() + *target.Service.Path), CABundle: u.Authority.PEM}
 }
 
 func (u *Usher) unregister(ctx context.Context) error {
