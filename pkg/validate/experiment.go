@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/search"
-	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -122,11 +122,11 @@ func (c *katibCheck) search(spec *katib.ExperimentSpec, path *field.Path) {
 }
 
 func (c *katibCheck) earlyStopping(spec *katib.EarlyStoppingSpec, path *field.Path) {
-	if !c.Full && spec != nil && spec.AlgorithmName != "" && spec.AlgorithmName != trialmetrics.MedianStopName {
+	if !c.Full && spec != nil && spec.AlgorithmName != "" && spec.AlgorithmName != earlystop.MedianStopName {
 		c.warn(path.Child("algorithmName"), "%q is not one of Katib's own algorithms: it runs only if katib-config lists it", spec.AlgorithmName)
 		return
 	}
-	_, errs := trialmetrics.ParseMedianStop(spec, path)
+	_, errs := earlystop.ParseMedianStop(spec, path)
 	c.deny(errs...)
 }
 

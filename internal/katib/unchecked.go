@@ -1,6 +1,6 @@
 // Package unchecked tells of work that Usher starts with its own rights, though it may never have checked its author's.
 // In audit and off mode nothing is denied, and what was stored then runs once the mode is full.
-package unchecked
+package katib
 
 import (
 	"context"

@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/katib"
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
-	"github.com/usher/usher/internal/katib/unchecked"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -121,7 +121,7 @@ func (r *reconciler) createJob(ctx context.Context, trial *v1beta1.Trial) (*unst
 	case err != nil:
 		return nil, fmt.Errorf("create the job: %w", err)
 	}
-	unchecked.Warn(ctx, r.events, trial, job.GroupVersionKind(), r.started)
+	katib.Warn(ctx, r.events, trial, job.GroupVersionKind(), r.started)
 	r.events.Eventf(trial, nil, corev1.EventTypeNormal, "JobCreated", "Create", "Created %s %s", job.GetKind(), job.GetName())
 	return job, nil
 }

@@ -13,10 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/usher/usher/internal/katib"
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
-	"github.com/usher/usher/internal/katib/unchecked"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -59,7 +59,7 @@ func (r *Reconciler) ReconcileTrials(ctx context.Context, exp *v1beta1.Experimen
 			return trials, err
 		}
 		if len(trials) == 0 {
-			unchecked.Warn(ctx, r.events, exp, template.GroupVersionKind(), r.started)
+			katib.Warn(ctx, r.events, exp, template.GroupVersionKind(), r.started)
 		}
 		trials = append(trials, trial)
 	}

@@ -1,4 +1,4 @@
-package trialmetrics
+package earlystop
 
 import (
 	"strconv"

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
@@ -20,7 +21,7 @@ import (
 func (r *Reconciler) ReconcileSuggestions(ctx context.Context, exp *v1beta1.Experiment, trials []*v1beta1.Trial, addCount int) ([]v1beta1.TrialAssignment, error) {
 	spec := field.NewPath("spec")
 	algorithm, problems, _ := search.Parse(&exp.Spec, spec, true)
-	stopping, more := trialmetrics.ParseMedianStop(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
+	stopping, more := earlystop.ParseMedianStop(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
 	if problems = append(problems, more...); len(problems) > 0 {
 		return nil, stall.New(stall.Unsupported, "%v", fielderrors.Join(problems))
 	}
@@ -84,7 +85,7 @@ func history(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []search
 
 // medianStopRules returns the rule for the next trials, once enough have succeeded. Despite the name, Katib's
 // threshold is a mean: over the succeeded trials, of the mean of each one's first reports.
-func medianStopRules(objective *v1beta1.ObjectiveSpec, settings trialmetrics.MedianStop, trials []*v1beta1.Trial) []v1beta1.EarlyStoppingRule {
+func medianStopRules(objective *v1beta1.ObjectiveSpec, settings earlystop.MedianStop, trials []*v1beta1.Trial) []v1beta1.EarlyStoppingRule {
 	if settings.StartStep == 0 {
 		return nil
 	}
