@@ -1,5 +1,5 @@
-// Package unchecked tells of work that Usher starts with its own rights, though it may never have checked its author's.
-// In audit and off mode nothing is denied, and what was stored then runs once the mode is full.
+// Package katib holds the folders that decide about experiments: the search, early stopping, trial templates, and
+// collecting metrics. Code belongs here if it is about Katib's kinds, and is neither a webhook nor a reconciler.
 package katib
 
 import (
@@ -15,10 +15,11 @@ import (
 	"github.com/usher/usher/internal/katib/trialspec"
 )
 
-// Warn is called as the first job of an Experiment or a Trial is made. It warns if the object is older than the
-// reconciler: a mark from admission would not do, as anyone could have written one. A plain Job gives its author
-// no more than the pods that an Experiment is known to grant.
-func Warn(ctx context.Context, recorder events.EventRecorder, object client.Object, job schema.GroupVersionKind, started time.Time) {
+// WarnIfUnchecked is called when the first job of an Experiment or a Trial is created with Usher's own rights.
+// In audit and off mode nothing is denied, so what was stored then may never have had its author's rights checked.
+// It warns if the object is older than the reconciler. A mark from admission would not do, as anyone could write one.
+// A plain Job needs no warning: it gives its author only the pods that an Experiment is known to grant.
+func WarnIfUnchecked(ctx context.Context, recorder events.EventRecorder, object client.Object, job schema.GroupVersionKind, started time.Time) {
 	if job.GroupKind() == trialspec.JobKind || !object.GetCreationTimestamp().Time.Before(started) {
 		return
 	}

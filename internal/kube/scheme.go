@@ -1,10 +1,12 @@
 // Package kube holds the folders of Kubernetes plumbing that all subjects share: decoding and its limits, field
 // errors and controller machinery. Code belongs here if it knows nothing of placement, Spark, Katib or mirroring
-// but their types. The package itself has the scheme, and finds an object's owners.
+// but their types. The package itself has the scheme, and small functions on owners and pods.
 package kube
 
 import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	builtin "k8s.io/client-go/kubernetes/scheme"
 
@@ -25,4 +27,9 @@ func CustomScheme() *runtime.Scheme {
 	utilruntime.Must(spark.AddToScheme(scheme))
 	utilruntime.Must(katib.AddToScheme(scheme))
 	return scheme
+}
+
+// MetadataOf returns an empty object into which a client reads only the metadata of a kind.
+func MetadataOf(kind schema.GroupVersionKind) *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}}
 }

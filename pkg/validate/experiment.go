@@ -126,7 +126,7 @@ func (c *katibCheck) earlyStopping(spec *katib.EarlyStoppingSpec, path *field.Pa
 		c.warn(path.Child("algorithmName"), "%q is not one of Katib's own algorithms: it runs only if katib-config lists it", spec.AlgorithmName)
 		return
 	}
-	_, errs := earlystop.ParseMedianStop(spec, path)
+	_, errs := earlystop.Parse(spec, path)
 	c.deny(errs...)
 }
 

@@ -58,7 +58,7 @@ func (f *findings) sparkSpec(app *spark.SparkApplication, options SparkOptions, 
 	spec := &app.Spec
 	built := sparksubmit.Check(app, path)
 	f.deny(built.Errors...)
-	if options.Full && ptr.Deref(spec.ManagedBy, spark.ManagedByOperator) == spark.ManagedByOperator {
+	if options.Full && sparksubmit.RunsHere(spec) {
 		f.deny(built.Unsupported...)
 	} else {
 		for _, err := range built.Unsupported {

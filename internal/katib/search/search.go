@@ -15,7 +15,12 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// Search is an algorithm with its settings, over a space. It is safe for concurrent use.
+// Suggester proposes the points of an experiment's next trials. It must return soon after ctx ends.
+type Suggester interface {
+	Suggest(ctx context.Context, req Request) (Result, error)
+}
+
+// Search is the Suggester of the built-in algorithms: one of them with its settings, over a space. It is safe for concurrent use.
 type Search struct {
 	space       space.Space
 	maximize    bool

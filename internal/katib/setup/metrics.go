@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -12,21 +13,22 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// census keeps Katib's metrics of one kind. It counts what the watch delivers, so only what was stored counts, and once.
-type census struct {
+// stateMetrics keeps Katib's metrics of one kind. It counts what the watch delivers, so only what was stored counts, and once.
+type stateMetrics struct {
 	reached map[v1beta1.ConditionType]*prometheus.CounterVec
 	deleted *prometheus.CounterVec
 	current *prometheus.GaugeVec
 }
 
-func newCensus(metrics promauto.Factory, kind string, counted ...v1beta1.ConditionType) *census {
+func newStateMetrics(metrics promauto.Factory, kind string, counted ...v1beta1.ConditionType) *stateMetrics {
 	counter := func(name, help string) *prometheus.CounterVec {
 		return metrics.NewCounterVec(prometheus.CounterOpts{Name: fmt.Sprintf("katib_%s_%s_total", kind, name), Help: help}, []string{"namespace"})
 	}
-	c := &census{
+	m := &stateMetrics{
 		reached: map[v1beta1.ConditionType]*prometheus.CounterVec{},
 		deleted: counter("deleted", "Deletions of "+kind+"s."),
 		current: metrics.NewGaugeVec(prometheus.GaugeOpts{
@@ -38,40 +40,34 @@ func newCensus(metrics promauto.Factory, kind string, counted ...v1beta1.Conditi
 		if condition == v1beta1.TrialMetricsUnavailable {
 			name = "metrics_unavailable"
 		}
-		c.reached[condition] = counter(name, fmt.Sprintf("The %ss that gained the condition %s.", kind, condition))
+		m.reached[condition] = counter(name, fmt.Sprintf("The %ss that gained the condition %s.", kind, condition))
 	}
-	return c
+	return m
 }
 
 // watch counts the kind's objects while the manager runs.
-func (c *census) watch(mgr manager.Manager, kind client.Object) error {
+func (m *stateMetrics) watch(mgr manager.Manager, kind client.Object) error {
 	informer, err := mgr.GetCache().GetInformer(context.Background(), kind)
 	if err != nil {
 		return err
 	}
-	term := &censusTerm{census: c, counts: map[series]int{}}
-	if _, err := informer.AddEventHandler(term); err != nil {
-		return err
-	}
-	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		<-ctx.Done()
-		term.end()
-		return nil
-	}))
+	term := &termMetrics{stateMetrics: m, counts: map[series]int{}}
+	_, err = informer.AddEventHandler(term)
+	return errors.Join(err, controllers.OnStop(mgr, term.end))
 }
 
 type series struct{ namespace, status string }
 
-// censusTerm is a census during one term of leadership. Only the leader has the gauges, so a sum over replicas is right.
-type censusTerm struct {
-	*census
+// termMetrics counts during one term of leadership. Only the leader has the gauges, so a sum over replicas is right.
+type termMetrics struct {
+	*stateMetrics
 	mu     sync.Mutex
 	counts map[series]int // nil once the term has ended
 }
 
-func (t *censusTerm) OnAdd(object any, _ bool) { t.count(object, 1) }
+func (t *termMetrics) OnAdd(object any, _ bool) { t.count(object, 1) }
 
-func (t *censusTerm) OnUpdate(before, after any) {
+func (t *termMetrics) OnUpdate(before, after any) {
 	_, old := conditionsOf(before)
 	namespace, conditions := conditionsOf(after)
 	for condition, counter := range t.reached {
@@ -83,7 +79,7 @@ func (t *censusTerm) OnUpdate(before, after any) {
 	t.count(before, -1)
 }
 
-func (t *censusTerm) OnDelete(object any) {
+func (t *termMetrics) OnDelete(object any) {
 	if tombstone, ok := object.(toolscache.DeletedFinalStateUnknown); ok {
 		object = tombstone.Obj
 	}
@@ -92,7 +88,7 @@ func (t *censusTerm) OnDelete(object any) {
 	t.count(object, -1)
 }
 
-func (t *censusTerm) count(object any, change int) {
+func (t *termMetrics) count(object any, change int) {
 	namespace, conditions := conditionsOf(object)
 	s := series{namespace, "Unknown"}
 	if len(conditions) > 0 {
@@ -111,7 +107,7 @@ func (t *censusTerm) count(object any, change int) {
 	}
 }
 
-func (t *censusTerm) end() {
+func (t *termMetrics) end() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.counts = nil

@@ -15,14 +15,14 @@ import (
 	"github.com/usher/usher/pkg/reconcilers/trial"
 )
 
-// Needs are the kinds that the loops cannot start without.
+// Needs are the kinds that the controllers cannot start without.
 var Needs = []schema.GroupVersionKind{
 	v1beta1.GroupVersion.WithKind("Experiment"),
 	v1beta1.GroupVersion.WithKind("Suggestion"),
 	v1beta1.GroupVersion.WithKind("Trial"),
 }
 
-// New registers the metrics, and returns a function that adds the loops to a manager whose cache has CacheOptions.
+// New registers the metrics, and returns a function that adds the controllers to a manager whose cache has CacheOptions.
 // It sets options.LogStreams itself.
 func New(options trial.Options, registerer prometheus.Registerer) func(manager.Manager) error {
 	metrics := promauto.With(registerer)
@@ -33,8 +33,8 @@ func New(options trial.Options, registerer prometheus.Registerer) func(manager.M
 		Name: "usher_search_duration_seconds", Help: "Time taken to choose an experiment's next trials, waiting for a turn included.",
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
 	})
-	experiments := newCensus(metrics, "experiment", v1beta1.ExperimentCreated, v1beta1.ExperimentSucceeded, v1beta1.ExperimentFailed)
-	trials := newCensus(metrics, "trial", v1beta1.TrialCreated, v1beta1.TrialSucceeded, v1beta1.TrialFailed, v1beta1.TrialMetricsUnavailable)
+	experiments := newStateMetrics(metrics, "experiment", v1beta1.ExperimentCreated, v1beta1.ExperimentSucceeded, v1beta1.ExperimentFailed)
+	trials := newStateMetrics(metrics, "trial", v1beta1.TrialCreated, v1beta1.TrialSucceeded, v1beta1.TrialFailed, v1beta1.TrialMetricsUnavailable)
 	return func(mgr manager.Manager) error {
 		return errors.Join(
 			experiment.Add(mgr, experiment.Options{OwnNamespace: options.OwnNamespace, Kinds: options.Kinds, SearchSeconds: searchSeconds}),

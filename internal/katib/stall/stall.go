@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -38,10 +38,7 @@ const (
 	LogsUnreadable = "LogsUnreadable"
 )
 
-// maxMessage keeps a message within what an event may hold, whoever wrote its parts.
-const maxMessage = 1000
-
-// Error is a stall with a known cause, which a quick retry would not cure.
+// Error is a stall with a known cause, which a quick retry would not fix.
 type Error struct {
 	Reason  string
 	Message string
@@ -68,7 +65,7 @@ func ForKind(kind schema.GroupKind, allowed []schema.GroupKind) error {
 }
 
 // Record sets the Stalled condition from err, or removes it if err is nil.
-// It returns err unless that is an *Error, so that only what may be passing is retried at once.
+// It returns err unless that is an *Error, so that only an error that may be temporary is retried at once.
 func Record(conditions *v1beta1.Conditions, err error, now time.Time) error {
 	if err == nil {
 		conditions.Remove(v1beta1.Stalled)
@@ -80,18 +77,10 @@ func Record(conditions *v1beta1.Conditions, err error, now time.Time) error {
 	} else {
 		known = &Error{Reason: RequestFailed, Message: err.Error()}
 	}
-	conditions.Set(v1beta1.Stalled, corev1.ConditionTrue, known.Reason, Shorten(known.Message), now)
+	conditions.Set(v1beta1.Stalled, corev1.ConditionTrue, known.Reason, eventnote.Truncate(known.Message), now)
 	// kubectl shows the last condition.
 	stalled := *conditions.Get(v1beta1.Stalled)
 	conditions.Remove(v1beta1.Stalled)
 	*conditions = append(*conditions, stalled)
 	return err
-}
-
-// Shorten cuts a message to the length that a condition or an event may have.
-func Shorten(message string) string {
-	if len(message) > maxMessage {
-		message = message[:maxMessage] + "..."
-	}
-	return strings.ToValidUTF8(message, "")
 }

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
+	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/kube/turns"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -83,9 +84,9 @@ type Collection struct {
 	opened    bool // whether startStep reports of the objective have been
 }
 
-// Collect resumes a trial's collection from its status. It calls notify, which must not block, at the first
-// metric, at the objective's report number startStep, at a gap and at the end of each log.
-func (r *Reader) Collect(ctx context.Context, trial *v1beta1.Trial, startStep int, notify func()) (*Collection, error) {
+// Collect makes a Reader a trialmetrics.Source.
+func (r *Reader) Collect(ctx context.Context, trial *v1beta1.Trial, notify func()) (trialmetrics.Collection, error) {
+	_, startStep := earlystop.Of(trial)
 	saved := cmp.Or(trial.Status.Collection.DeepCopy(), &v1beta1.MetricsCollection{})
 	aggregate, err := trialmetrics.New(trial.Spec.Objective, &trial.Spec.MetricsCollector, startStep, saved.Metrics)
 	if err != nil {
@@ -102,15 +103,23 @@ func (r *Reader) Collect(ctx context.Context, trial *v1beta1.Trial, startStep in
 // Close stops all reading.
 func (c *Collection) Close() { c.cancel() }
 
-// Follow says which containers the trial has now. The log of a pod that is no longer among them is over.
-func (c *Collection) Follow(containers []Container) {
+// Follow reads the logs of these pods. The log of a pod that is no longer among them is over.
+func (c *Collection) Follow(trial *v1beta1.Trial, pods []*corev1.Pod) {
+	c.followContainers(containersOf(trial, pods))
+}
+
+// Finish reads each log to where it now ends.
+func (c *Collection) Finish(trial *v1beta1.Trial, pods []*corev1.Pod) {
+	c.finishContainers(containersOf(trial, pods))
+}
+
+func (c *Collection) followContainers(containers []Container) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.update(containers)
 }
 
-// Finish is the last Follow: each log is read to where it now ends, even if its container runs on.
-func (c *Collection) Finish(containers []Container) {
+func (c *Collection) finishContainers(containers []Container) {
 	containers = slices.Clone(containers)
 	for i := range containers {
 		containers[i].State = Ended
@@ -119,6 +128,8 @@ func (c *Collection) Finish(containers []Container) {
 	defer c.mu.Unlock()
 	c.update(containers)
 	c.sealed = true
+	// There may be nothing left to read, and then no log would report the end.
+	c.notify()
 }
 
 func (c *Collection) update(containers []Container) {
@@ -150,23 +161,11 @@ func (c *Collection) update(containers []Container) {
 	}
 }
 
-// Progress is what a Collection has read so far.
-type Progress struct {
-	// Saved is enough to resume from.
-	Saved        v1beta1.MetricsCollection
-	Observation  *v1beta1.Observation
-	FirstReports trialmetrics.FirstReports
-	// Complete is set once Finish has been called and nothing is left to read.
-	Complete bool
-	// Failure is why a log has been unreadable for a while.
-	Failure error
-}
-
 // Progress returns a consistent view: its metrics are those of exactly the lines up to its checkpoints.
-func (c *Collection) Progress() Progress {
+func (c *Collection) Progress() trialmetrics.Progress {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	progress := Progress{
+	progress := trialmetrics.Progress{
 		Saved:        v1beta1.MetricsCollection{Metrics: c.aggregate.State(), Gaps: slices.Clone(c.gaps)},
 		Observation:  c.aggregate.Observation(),
 		FirstReports: c.aggregate.FirstReports(),
@@ -175,14 +174,14 @@ func (c *Collection) Progress() Progress {
 	for _, log := range c.logs {
 		progress.Saved.Logs = append(progress.Saved.Logs, log.checkpoint())
 		progress.Complete = progress.Complete && log.done
-		if !log.done && log.failure != nil && c.reader.clock.Since(log.failingSince) >= failureWorthTelling {
+		if !log.done && log.failure != nil && c.reader.clock.Since(log.failingSince) >= reportFailureAfter {
 			progress.Failure = fmt.Errorf("read the log of pod %s: %w", log.pod, log.failure)
 		}
 	}
 	return progress
 }
 
-const failureWorthTelling = 30 * time.Second
+const reportFailureAfter = 30 * time.Second
 
 // add counts a line. The caller holds mu.
 func (c *Collection) add(line trialmetrics.Line) {

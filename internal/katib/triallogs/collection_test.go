@@ -60,7 +60,7 @@ func container(pod string, state State, restarts int32) Container {
 
 // follow returns once the collection has done all that it can.
 func follow(c *Collection, containers ...Container) {
-	c.Follow(containers)
+	c.followContainers(containers)
 	synctest.Wait()
 }
 
@@ -77,7 +77,7 @@ func TestCollection(t *testing.T) {
 			k.report("a", 2)
 			k.restart("a")
 			k.report("a", 3)
-			c.Finish([]Container{container("a", Ended, 1)})
+			c.finishContainers([]Container{container("a", Ended, 1)})
 		}},
 		"a run between two unseen restarts is a gap": {reports: 2, latest: "3", gap: "restarted more than once", play: func(_ *testing.T, k *kubelet, c *Collection) {
 			k.report("a", 1)
@@ -85,31 +85,31 @@ func TestCollection(t *testing.T) {
 			k.report("a", 2)
 			k.restart("a")
 			k.report("a", 3)
-			c.Finish([]Container{container("a", Ended, 2)})
+			c.finishContainers([]Container{container("a", Ended, 2)})
 		}},
 		"a retry's pod is read after the one that it replaced": {reports: 2, latest: "2", play: func(_ *testing.T, k *kubelet, c *Collection) {
 			failed := container("z", Ended, 0)
 			k.report("z", 1)
 			k.report("a", 2)
-			c.Finish([]Container{container("a", Ended, 0), failed})
+			c.finishContainers([]Container{container("a", Ended, 0), failed})
 		}},
 		"a pod deleted before it could be read is a gap": {gap: "it was deleted", play: func(_ *testing.T, k *kubelet, c *Collection) {
 			k.fail(errors.New("no route to host"))
 			follow(c, container("a", Running, 0))
-			c.Finish(nil)
+			c.finishContainers(nil)
 		}},
 		"a log whose first line is long after the start may have been rotated": {reports: 1, latest: "1", gap: "began late", play: func(_ *testing.T, k *kubelet, c *Collection) {
 			started := container("a", Ended, 0)
 			time.Sleep(time.Hour)
 			k.report("a", 1)
 			time.Sleep(time.Second)
-			c.Finish([]Container{started})
+			c.finishContainers([]Container{started})
 		}},
 		"a passing failure is retried": {reports: 1, latest: "1", play: func(t *testing.T, k *kubelet, c *Collection) {
 			k.report("a", 1)
 			k.fail(errors.New("no route to host"))
-			c.Finish([]Container{container("a", Ended, 0)})
-			time.Sleep(failureWorthTelling + time.Second)
+			c.finishContainers([]Container{container("a", Ended, 0)})
+			time.Sleep(reportFailureAfter + time.Second)
 			if progress := c.Progress(); progress.Complete || progress.Failure == nil {
 				t.Errorf("got %+v, want the failure told and reading not over", progress)
 			}
@@ -117,24 +117,25 @@ func TestCollection(t *testing.T) {
 		}},
 		"a dead node is given up on": {gap: "no route to host", play: func(_ *testing.T, k *kubelet, c *Collection) {
 			k.fail(errors.New("no route to host"))
-			c.Finish([]Container{container("a", Ended, 0)})
+			c.finishContainers([]Container{container("a", Ended, 0)})
 		}},
 		"pods past the limit are a gap": {gap: "more than 64", play: func(_ *testing.T, _ *kubelet, c *Collection) {
 			var many []Container
 			for i := range maxPods + 1 {
 				many = append(many, container(fmt.Sprint(i), Ended, 0))
 			}
-			c.Finish(many)
+			c.finishContainers(many)
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				k := &kubelet{current: map[string]string{}, previous: map[string]string{}}
 				trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{Objective: &v1beta1.ObjectiveSpec{ObjectiveMetricName: "loss"}}}
-				c, err := NewReader(k.open, 1, prometheus.NewGauge(prometheus.GaugeOpts{})).Collect(t.Context(), trial, 0, func() {})
+				collection, err := NewReader(k.open, 1, prometheus.NewGauge(prometheus.GaugeOpts{})).Collect(t.Context(), trial, func() {})
 				if err != nil {
 					t.Fatal(err)
 				}
+				c := collection.(*Collection)
 				defer c.Close()
 				test.play(t, k, c)
 				time.Sleep(giveUpAfter + time.Minute)

@@ -6,6 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // State says whether more can come from a container.
@@ -58,4 +61,14 @@ func ContainerOf(pod *corev1.Pod, name string) (Container, bool) {
 		container.State = Ended
 	}
 	return container, true
+}
+
+// containersOf returns the containers that report the trial's metrics and have a log.
+func containersOf(trial *v1beta1.Trial, pods []*corev1.Pod) (containers []Container) {
+	for _, pod := range pods {
+		if container, ok := ContainerOf(pod, trialspec.LogContainer(trial)); ok && trialspec.IsPrimaryPod(trial, pod.Labels) {
+			containers = append(containers, container)
+		}
+	}
+	return containers
 }

@@ -93,7 +93,7 @@ func (l *podLog) observe(container Container, earlier []*podLog) {
 
 func (l *podLog) run(earlier []*podLog) {
 	defer func() {
-		// This goroutine has no one above it to recover, and the process also admits every pod.
+		// Nothing else recovers a panic on this goroutine, and the process also admits every pod.
 		if cause := recover(); cause != nil {
 			err := fmt.Errorf("the reader crashed, which is a bug in Usher: %v", cause)
 			klog.FromContext(l.ctx).Error(err, "Reading a log panicked", "namespace", l.namespace, "pod", l.pod, "stack", string(debug.Stack()))

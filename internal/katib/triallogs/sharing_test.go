@@ -27,10 +27,11 @@ func collect(t *testing.T, r *Reader, namespace string, pods int, state State, f
 	t.Helper()
 	trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{Objective: &v1beta1.ObjectiveSpec{ObjectiveMetricName: "loss"}}}
 	trial.Namespace, trial.Spec.MetricsCollector.Source = namespace, &v1beta1.SourceSpec{Filter: &v1beta1.FilterSpec{MetricsFormat: filters}}
-	c, err := r.Collect(t.Context(), trial, 0, func() {})
+	collection, err := r.Collect(t.Context(), trial, func() {})
 	if err != nil {
 		t.Fatal(err)
 	}
+	c := collection.(*Collection)
 	var containers []Container
 	for i := range pods {
 		containers = append(containers, container(strconv.Itoa(i), state, 0))
@@ -100,7 +101,7 @@ func TestAPanicCostsOneLogAndFreesItsStream(t *testing.T) {
 		})
 		for range testStreams + 1 {
 			c := collect(t, r, "team", 1, Running)
-			c.Finish(nil)
+			c.finishContainers(nil)
 			if progress := c.Progress(); !progress.Complete || !strings.Contains(strings.Join(progress.Saved.Gaps, ""), "out of range") || !followed.Load() {
 				t.Fatalf("got %+v, want a stream that ended with the cause as a gap", progress)
 			}

@@ -1,43 +1,83 @@
-// Package controllers holds what all of Usher's control loops have in common.
+// Package controllers holds what all of Usher's controllers have in common.
 package controllers
 
 import (
+	"context"
+	"errors"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/usher/usher/internal/kube/eventnote"
+	"github.com/usher/usher/internal/kube/expectations"
 )
 
-// passTimeout keeps a request that hangs from holding a worker.
-const passTimeout = time.Minute
+// reconcileTimeout keeps a request that hangs from holding a worker.
+const reconcileTimeout = time.Minute
 
 // Options are those of a controller whose retries of one object double from minRetry to maxRetry.
 func Options(workers int, minRetry, maxRetry time.Duration) controller.Options {
 	return controller.Options{
 		MaxConcurrentReconciles: workers,
-		ReconciliationTimeout:   passTimeout,
+		ReconciliationTimeout:   reconcileTimeout,
 		NewQueue:                newFairQueue,
 		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](minRetry, maxRetry),
 	}
 }
 
-// Retry tries again with back-off, and logs no error. It is for a conflict, which usually means that
-// the cache is behind, but which a webhook may also answer with for ever.
-func Retry() (reconcile.Result, error) {
-	// Requeue is deprecated, but no other result is both quiet and rate limited.
-	return reconcile.Result{Requeue: true}, nil
+// Result ends a reconcile. Without an error the next is due after the given time, or never if that is zero.
+// A stale cache or a conflict is not logged. It is retried with back-off, as a webhook may answer with a conflict for ever.
+func Result(after time.Duration, err error) (reconcile.Result, error) {
+	switch {
+	case errors.Is(err, expectations.ErrStale), apierrors.IsConflict(err):
+		// Requeue is deprecated, but no other result is both quiet and rate limited.
+		return reconcile.Result{Requeue: true}, nil
+	case err != nil:
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: after}, nil
 }
 
-// InNamespaces is the value of cache.Options.DefaultNamespaces for a list in which none means all.
-func InNamespaces(namespaces []string) map[string]cache.Config {
-	if len(namespaces) == 0 {
+// OnStop calls stopped when the manager stops, as it does at the end of a term of leadership.
+func OnStop(mgr manager.Manager, stopped func()) error {
+	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+		<-ctx.Done()
+		stopped()
 		return nil
+	}))
+}
+
+// Clients are all that a reconciler uses to reach the world.
+type Clients struct {
+	// Client reads from the cache, and Live from the API server.
+	Client client.Client
+	Live   client.Reader
+	Events events.EventRecorder
+	Clock  clock.PassiveClock
+}
+
+// ClientsOf returns a manager's clients, whose Events are reported under the given name.
+func ClientsOf(mgr manager.Manager, name string) Clients {
+	return Clients{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: mgr.GetEventRecorder(name), Clock: clock.RealClock{}}
+}
+
+// RecordEvents records Events about an object.
+func (c Clients) RecordEvents(regarding client.Object, events ...eventnote.Event) {
+	for _, e := range events {
+		c.Events.Eventf(regarding, e.Related, e.Type, e.Reason, e.Action, "%s", e.Note)
 	}
-	configs := make(map[string]cache.Config, len(namespaces))
-	for _, namespace := range namespaces {
-		configs[namespace] = cache.Config{}
-	}
-	return configs
+}
+
+// DeleteUnchanged deletes an object and what it owns, unless it has changed since it was read.
+func (c Clients) DeleteUnchanged(ctx context.Context, object client.Object) error {
+	exactly := client.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
+	return c.Client.Delete(ctx, object, exactly, client.PropagationPolicy(metav1.DeletePropagationBackground))
 }

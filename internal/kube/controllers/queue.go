@@ -5,9 +5,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
+// Queue is a controller's work queue.
+type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
 // newFairQueue returns a work queue in which namespaces take turns, so that
-// one with many objects, or with slow ones, keeps another waiting for only one pass.
-func newFairQueue(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
+// one with many objects, or with slow ones, keeps another waiting for only one reconcile.
+func newFairQueue(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) Queue {
 	order := &roundRobin{waiting: map[string][]reconcile.Request{}}
 	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[reconcile.Request]{Name: name, Queue: order})
 	return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[reconcile.Request]{

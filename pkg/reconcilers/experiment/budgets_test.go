@@ -18,6 +18,8 @@ import (
 
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -139,11 +141,11 @@ func (c *laggingCache) List(_ context.Context, list client.ObjectList, _ ...clie
 
 func (c *laggingCache) catchUp() { c.experimentsAt, c.trialsAt = len(c.experiments)-1, len(c.trials)-1 }
 
-// pass runs a new Reconciler, which dies after so many writes. If that is negative it does not.
-func (c *laggingCache) pass(ctx context.Context, writes int) error {
+// reconcile runs a new Reconciler, which dies after so many writes. If that is negative it does not.
+func (c *laggingCache) reconcile(ctx context.Context, writes int) error {
 	searches, _ := startSearches(ctx)
 	r := &Reconciler{
-		client: c, live: c.store, events: &events.FakeRecorder{}, clock: clock.RealClock{},
+		clients:  controllers.Clients{Client: c, Live: c.store, Events: &events.FakeRecorder{}, Clock: clock.RealClock{}},
 		searches: searches, options: Options{Kinds: trialspec.DefaultKinds()},
 	}
 	c.writesLeft = writes
@@ -153,7 +155,7 @@ func (c *laggingCache) pass(ctx context.Context, writes int) error {
 		c.catchUp()
 		return nil
 	}
-	if errors.Is(err, errStale) || apierrors.IsConflict(err) {
+	if errors.Is(err, expectations.ErrStale) || apierrors.IsConflict(err) {
 		return nil
 	}
 	return err
@@ -170,7 +172,7 @@ func (s *store) endTrial(name string, state v1beta1.ConditionType, loss int) {
 func TestNoDeathOrLagOverspendsABudget(t *testing.T) {
 	for _, algorithm := range search.Algorithms() {
 		t.Run(algorithm, func(t *testing.T) {
-			// Time stands still while a search computes, so each one ends within its pass.
+			// Time stands still while a search computes, so each one ends within its reconcile.
 			rapid.Check(t, func(t *rapid.T) { rapid.SyncTest(t, func(t *rapid.T) { checkBudgets(t, algorithm) }) })
 		})
 	}
@@ -207,8 +209,8 @@ func checkBudgets(t *rapid.T, algorithm string) {
 	}
 	ends := rapid.SampledFrom([]v1beta1.ConditionType{v1beta1.TrialSucceeded, v1beta1.TrialFailed, v1beta1.TrialEarlyStopped, v1beta1.TrialMetricsUnavailable})
 	t.Repeat(map[string]func(*rapid.T){
-		"pass":         func(t *rapid.T) { must(cache.pass(t.Context(), -1)) },
-		"pass and die": func(t *rapid.T) { must(cache.pass(t.Context(), rapid.IntRange(1, 3).Draw(t, "writes"))) },
+		"reconcile":         func(t *rapid.T) { must(cache.reconcile(t.Context(), -1)) },
+		"reconcile and die": func(t *rapid.T) { must(cache.reconcile(t.Context(), rapid.IntRange(1, 3).Draw(t, "writes"))) },
 		"hear of some changes": func(t *rapid.T) {
 			cache.experimentsAt = rapid.IntRange(cache.experimentsAt, len(s.experiments)-1).Draw(t, "experiment")
 			cache.trialsAt = rapid.IntRange(cache.trialsAt, len(s.trials)-1).Draw(t, "trials")
@@ -228,7 +230,7 @@ func checkBudgets(t *rapid.T, algorithm string) {
 
 	for range budget + 2 {
 		cache.catchUp()
-		must(cache.pass(t.Context(), -1))
+		must(cache.reconcile(t.Context(), -1))
 		for i, name := range s.active() {
 			s.endTrial(name, v1beta1.TrialSucceeded, i)
 		}

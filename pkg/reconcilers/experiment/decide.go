@@ -1,33 +1,144 @@
 package experiment
 
 import (
-	"crypto/sha256"
-	"encoding/base32"
-	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// trialPlan is what the budgets ask for. At most one of its fields is set.
-type trialPlan struct {
-	add    int
-	remove []*v1beta1.Trial
+// maxBatch is the most trials created in one reconcile, so that a wide experiment starts soon and holds no worker for long.
+const maxBatch = 16
+
+// plan is one step of an experiment. Its methods are pure.
+type plan struct {
+	// In this copy of the input, exp.Status and trials are as they will be once the plan is carried out.
+	input
+	// pointsWanted asks for another decision, with that many points in its input.
+	pointsWanted int
+	// create and remove are in the order they were suggested. At most one of them is set.
+	create, remove []*v1beta1.Trial
+	// requests is how many points have been asked for in all, for the Suggestion.
+	requests int
+	events   []eventnote.Event
+	// err is a failure that is worth a retry. Otherwise wait is the time until another step is due, or zero.
+	err  error
+	wait time.Duration
 }
 
-// planTrials decides how many trials to add, or which to delete because parallelTrialCount was lowered.
-func planTrials(exp *v1beta1.Experiment, trials []*v1beta1.Trial) trialPlan {
-	parallel := min(max(int(*exp.Spec.ParallelTrialCount), 1), trialspec.MaxParallelTrials)
-	active := slices.DeleteFunc(slices.Clone(trials), (*v1beta1.Trial).IsCompleted)
-	if len(active) <= parallel {
-		return trialPlan{add: max(min(parallel-len(active), budget(exp)-len(trials)), 0)}
+func decide(in input) *plan {
+	p := &plan{input: in, requests: len(in.trials)}
+	p.exp = new(*in.exp)
+	p.exp.Status = *in.exp.Status.DeepCopy()
+	if p.evaluate(); !p.exp.IsCompleted() {
+		p.applyBudgets()
+		p.conclude()
 	}
-	// One that is being deleted still holds its place, but need not be made up for by deleting another.
-	staying := slices.DeleteFunc(active, func(trial *v1beta1.Trial) bool { return trial.DeletionTimestamp != nil })
-	return trialPlan{remove: staying[min(parallel, len(staying)):]}
+	p.addEvent(in.exp.Status.Conditions)
+	return p
+}
+
+// evaluate brings the status up to date with the trials, and starts, resumes or ends the experiment.
+func (p *plan) evaluate() {
+	exp, trials, now, status := p.exp, p.trials, p.now, &p.exp.Status
+	if !status.Conditions.IsTrue(v1beta1.ExperimentCreated) {
+		status.StartTime = new(metav1.NewTime(now))
+		status.Conditions.Set(v1beta1.ExperimentCreated, corev1.ConditionTrue, v1beta1.ExperimentCreatedReason, "Experiment is created", now)
+	}
+	if resumes(exp) {
+		status.CompletionTime = nil
+		status.Conditions.Remove(v1beta1.ExperimentSucceeded)
+		status.Conditions.Set(v1beta1.ExperimentRestarting, corev1.ConditionTrue, v1beta1.ExperimentRestartingReason,
+			fmt.Sprintf("maxTrialCount was raised to %d", budget(exp)), now)
+	}
+	if exp.IsCompleted() {
+		if !isSettled(exp) || len(trials) > int(status.Trials) {
+			tally(exp, trials)
+		}
+		return
+	}
+
+	tally(exp, trials)
+	failed := status.TrialsFailed + status.TrialMetricsUnavailable
+	ended := int(status.Trials - status.TrialsPending - status.TrialsRunning)
+	switch limit := exp.Spec.MaxFailedTrialCount; {
+	case reachesGoal(exp):
+		p.finish(v1beta1.ExperimentSucceeded, v1beta1.ExperimentGoalReachedReason, "A trial has reached the goal")
+	case limit != nil && failed > 0 && failed >= *limit:
+		p.finish(v1beta1.ExperimentFailed, v1beta1.ExperimentFailedReason,
+			fmt.Sprintf("Trials that failed or reported no objective: %d; maxFailedTrialCount: %d. %s", failed, *limit, lastFailure(trials)))
+	case ended >= budget(exp):
+		p.finish(v1beta1.ExperimentSucceeded, v1beta1.ExperimentMaxTrialsReachedReason,
+			fmt.Sprintf("The budget of %d trials is spent", budget(exp)))
+	}
+}
+
+// applyBudgets fills the free places with new trials, or deletes the newest if parallelTrialCount was lowered.
+func (p *plan) applyBudgets() {
+	parallel, active := min(max(int(*p.exp.Spec.ParallelTrialCount), 1), trialspec.MaxParallelTrials), p.active()
+	free := max(min(parallel-len(active), budget(p.exp)-len(p.trials)), 0)
+	p.requests += free
+	switch {
+	case p.failure != nil:
+	case len(active) > parallel:
+		// A trial that is being deleted still holds its place, but no other need be deleted to make up for it.
+		staying := slices.DeleteFunc(active, func(trial *v1beta1.Trial) bool { return trial.DeletionTimestamp != nil })
+		p.remove = staying[min(parallel, len(staying)):]
+		p.trials = without(p.trials, p.remove...)
+	case free > 0 && p.found == nil:
+		if p.failure = refusedTrials(p.trials); p.failure == nil {
+			p.pointsWanted = min(free, maxBatch)
+		}
+	case free > 0:
+		p.create, p.failure = p.newTrials(min(free, maxBatch))
+		p.trials = slices.Concat(p.trials, p.create)
+	}
+}
+
+// conclude counts the trials again, and says what holds the experiment up.
+func (p *plan) conclude() {
+	tally(p.exp, p.trials)
+	status, failure := &p.exp.Status, p.failure
+	if len(p.trials) > 0 {
+		status.Conditions.Set(v1beta1.ExperimentRunning, corev1.ConditionTrue, v1beta1.ExperimentRunningReason, "Experiment is running", p.now)
+	}
+	if errors.Is(failure, errExhausted) && status.TrialsPending+status.TrialsRunning == 0 {
+		p.finish(v1beta1.ExperimentSucceeded, v1beta1.ExperimentSuggestionEndReachedReason, fmt.Sprintf("The algorithm has no point left after %d trials", len(p.trials)))
+		return
+	}
+	if failure == nil || errors.Is(failure, errExhausted) || errors.Is(failure, errSearching) {
+		failure = stalledTrials(p.trials)
+	}
+	p.err, p.wait = stall.Record(&status.Conditions, failure, p.now), slowSearch
+	if failure != nil {
+		p.wait = recheckStall
+	}
+}
+
+func (p *plan) finish(kind v1beta1.ConditionType, reason, message string) {
+	p.exp.Status.CompletionTime = new(metav1.NewTime(p.now))
+	p.exp.Status.Conditions.Remove(v1beta1.Stalled)
+	p.exp.Status.Conditions.Finish(kind, reason, eventnote.Truncate(message), p.now)
+}
+
+// addEvent reports the experiment's end, or a stall with a new reason.
+func (p *plan) addEvent(before v1beta1.Conditions) {
+	last := p.exp.Status.Conditions[len(p.exp.Status.Conditions)-1]
+	switch old := before.Get(last.Type); {
+	case old != nil && old.Reason == last.Reason && old.Status == last.Status:
+	case last.Type == v1beta1.Stalled, last.Type == v1beta1.ExperimentFailed:
+		p.events = append(p.events, eventnote.Warning(last.Reason, "%s", last.Message))
+	case last.Type == v1beta1.ExperimentSucceeded:
+		p.events = append(p.events, eventnote.Normal(last.Reason, "%s", last.Message))
+	}
 }
 
 // budget is capped here as well as at admission, for an experiment that has none or that Katib admitted.
@@ -38,21 +149,20 @@ func budget(exp *v1beta1.Experiment) int {
 	return min(int(*exp.Spec.MaxTrialCount), trialspec.MaxTrials)
 }
 
-// indexAfter returns the index that follows trials, which are in order.
-func indexAfter(trials []*v1beta1.Trial) int {
-	if len(trials) == 0 {
-		return 0
-	}
-	return trialmetrics.Index(trials[len(trials)-1]) + 1
+func resumes(exp *v1beta1.Experiment) bool {
+	return exp.IsResumable() && exp.Spec.MaxTrialCount != nil && budget(exp) > int(exp.Status.Trials)
 }
 
-var nameEncoding = base32.NewEncoding("bcdfghjklmnpqrstvwxz0123456789ae")
+// isSettled reports whether an experiment and all its trials have ended.
+// Its result is then final, even if Trials are deleted to save room.
+func isSettled(exp *v1beta1.Experiment) bool {
+	return exp.IsCompleted() && !resumes(exp) && exp.Status.TrialsPending+exp.Status.TrialsRunning == 0
+}
 
-// trialName has the shape of Katib's names, and is the same whoever works it out.
-// Indexes are laid over the hash, not hashed, so two trials of one experiment cannot collide.
-func trialName(exp *v1beta1.Experiment, index int) string {
-	const stride = 0x9e3779b97f // odd, so distinct indexes have distinct multiples in the low 40 bits
-	sum := sha256.Sum256([]byte(exp.UID))
-	suffix := binary.BigEndian.Uint64(sum[:]) + uint64(index)*stride
-	return fmt.Sprintf("%s-%s", exp.Name, nameEncoding.EncodeToString(binary.BigEndian.AppendUint64(nil, suffix)[3:]))
+func (in input) active() []*v1beta1.Trial {
+	return slices.DeleteFunc(slices.Clone(in.trials), (*v1beta1.Trial).IsCompleted)
+}
+
+func without(trials []*v1beta1.Trial, removed ...*v1beta1.Trial) []*v1beta1.Trial {
+	return slices.DeleteFunc(slices.Clone(trials), func(trial *v1beta1.Trial) bool { return slices.Contains(removed, trial) })
 }

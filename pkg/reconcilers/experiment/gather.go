@@ -2,65 +2,102 @@ package experiment
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
-	"strconv"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// ReconcileSuggestions returns up to addCount assignments to follow trials. It returns none while the algorithm
-// waits for running trials, and an error rather than wait for a slow search, whose end requeues the experiment.
-func (r *Reconciler) ReconcileSuggestions(ctx context.Context, exp *v1beta1.Experiment, trials []*v1beta1.Trial, addCount int) ([]v1beta1.TrialAssignment, error) {
-	spec := field.NewPath("spec")
-	algorithm, problems, _ := search.Parse(&exp.Spec, spec, true)
-	stopping, more := earlystop.ParseMedianStop(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
-	if problems = append(problems, more...); len(problems) > 0 {
-		return nil, stall.New(stall.Unsupported, "%v", fielderrors.Join(problems))
-	}
+// input is all that a decision rests on. The trials belong to the cache, and must not be changed.
+type input struct {
+	// exp has its defaults, and trials are in the order they were suggested.
+	exp    *v1beta1.Experiment
+	trials []*v1beta1.Trial
+	now    time.Time
+	// found is nil until a plan has asked for points.
+	found *found
+	// failure is why no trial can be created or deleted for now.
+	failure error
+}
 
-	request := search.Request{Seed: string(exp.UID), Trials: history(exp.Spec.Objective, trials), Count: addCount}
-	next := max(indexAfter(trials), int(exp.Status.NextTrialIndex))
-	asked := question{experiment: exp.UID, generation: exp.Generation, next: next, trials: len(trials)}
-	for _, trial := range request.Trials {
-		if trial.State == search.Running {
-			asked.running++
+// found is what new trials are made from.
+type found struct {
+	template *trialspec.Template
+	result   search.Result
+	// stopper is nil without early stopping.
+	stopper earlystop.Stopper
+}
+
+func (r *Reconciler) gather(ctx context.Context, exp *v1beta1.Experiment) (input, error) {
+	// It may have been stored while no webhook was registered.
+	v1beta1.SetExperimentDefaults(exp)
+	var list v1beta1.TrialList
+	if err := r.clients.Client.List(ctx, &list, client.InNamespace(exp.Namespace),
+		client.MatchingFields{controllers.OwnerIndex: string(exp.UID)}, client.UnsafeDisableDeepCopy); err != nil {
+		return input{}, fmt.Errorf("list Trials: %w", err)
+	}
+	in := input{exp: exp, trials: make([]*v1beta1.Trial, len(list.Items)), now: r.clients.Clock.Now()}
+	for i := range list.Items {
+		in.trials[i] = &list.Items[i]
+	}
+	slices.SortFunc(in.trials, trialmetrics.BySuggestion)
+	if isSettled(exp) {
+		return in, nil
+	}
+	return in, r.confirmDeleted(ctx, exp, indexAfter(in.trials))
+}
+
+// confirmDeleted makes sure that the newest trials, from an index on, are missing from the cache because they were deleted.
+func (r *Reconciler) confirmDeleted(ctx context.Context, exp *v1beta1.Experiment, from int) error {
+	for index := from; index < min(int(exp.Status.NextTrialIndex), from+trialspec.MaxParallelTrials); index++ {
+		err := r.clients.Live.Get(ctx, client.ObjectKey{Namespace: exp.Namespace, Name: trialName(exp, index)}, &v1beta1.Trial{})
+		if err == nil {
+			return expectations.ErrStale
+		}
+		if !apierrors.IsNotFound(err) {
+			return fmt.Errorf("read a Trial: %w", err)
 		}
 	}
-	result, err := r.searches.answer(ctx, client.ObjectKeyFromObject(exp), asked, func(ctx context.Context) (search.Result, error) {
-		return algorithm.Suggest(ctx, request)
-	})
-	switch {
-	case err != nil:
+	return nil
+}
+
+func (r *Reconciler) findPoints(ctx context.Context, in input, count int) (f *found, err error) {
+	f = &found{}
+	if f.template, err = r.template(ctx, in.exp); err != nil {
 		return nil, err
-	case len(result.Points) == 0 && result.Shortfall == search.Exhausted:
-		return nil, errExhausted
-	case len(result.Points) == 0 && asked.running == 0:
-		return nil, stall.New(stall.SearchFailed, "The algorithm gave no point, and has no trial to wait for")
 	}
+	return f, r.search(ctx, in, count, f)
+}
 
-	rules := medianStopRules(exp.Spec.Objective, stopping, trials)
-	assignments := make([]v1beta1.TrialAssignment, min(addCount, len(result.Points)))
-	for i := range assignments {
-		notes := map[string]string{v1beta1.LabelTrialIndex: strconv.Itoa(next + i)}
-		if stopping.StartStep > 0 {
-			notes[v1beta1.LabelStartStep] = strconv.Itoa(stopping.StartStep)
-		}
-		assignments[i] = v1beta1.TrialAssignment{
-			Name:                 trialName(exp, next+i),
-			ParameterAssignments: slices.Clone(result.Points[i]),
-			EarlyStoppingRules:   rules,
-			Labels:               notes,
-		}
+// search fills in the result and the stopper. It returns errSearching if the result is not ready yet.
+func (r *Reconciler) search(ctx context.Context, in input, count int, f *found) (err error) {
+	exp, spec := in.exp, field.NewPath("spec")
+	suggester, errs, _ := search.Parse(&exp.Spec, spec, true)
+	stopper, more := earlystop.Parse(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
+	if errs = append(errs, more...); len(errs) > 0 {
+		return stall.New(stall.Unsupported, "%v", fielderrors.Join(errs))
 	}
-	return assignments, nil
+	key := searchKey{experiment: exp.UID, generation: exp.Generation, next: in.nextIndex(), trials: len(in.trials), running: len(in.active())}
+	request := search.Request{Seed: string(exp.UID), Trials: history(exp.Spec.Objective, in.trials), Count: count}
+	f.stopper = stopper
+	f.result, err = r.searches.result(ctx, client.ObjectKeyFromObject(exp), key, suggester, request)
+	return err
 }
 
 // history is the trials as an algorithm sees them.
@@ -83,36 +120,50 @@ func history(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []search
 	return past
 }
 
-// medianStopRules returns the rule for the next trials, once enough have succeeded. Despite the name, Katib's
-// threshold is a mean: over the succeeded trials, of the mean of each one's first reports.
-func medianStopRules(objective *v1beta1.ObjectiveSpec, settings earlystop.MedianStop, trials []*v1beta1.Trial) []v1beta1.EarlyStoppingRule {
-	if settings.StartStep == 0 {
-		return nil
+// template returns the template of an experiment that may and can run here.
+func (r *Reconciler) template(ctx context.Context, exp *v1beta1.Experiment) (*trialspec.Template, error) {
+	if exp.Namespace == r.options.OwnNamespace {
+		return nil, stall.InOwnNamespace(exp.Namespace)
 	}
-	var means []float64
-	for _, trial := range trials {
-		if trialmetrics.State(trial) == v1beta1.TrialSucceeded && trial.Status.Collection != nil {
-			if firstReports := trialmetrics.FirstReportsOf(objective, trial.Status.Collection.Metrics); firstReports.Reports > 0 {
-				means = append(means, firstReports.Mean)
-			}
+	if exp.Spec.Objective == nil || exp.Spec.TrialTemplate == nil {
+		return nil, stall.New(stall.Unsupported, "spec.objective and spec.trialTemplate are both required")
+	}
+	if _, err := trialmetrics.New(exp.Spec.Objective, exp.Spec.MetricsCollectorSpec, 0, nil); err != nil {
+		return nil, stall.New(stall.Unsupported, "%v", err)
+	}
+	template, digest, err := trialspec.Load(ctx, r.configMap, exp)
+	for cause, reason := range map[error]string{
+		trialspec.ErrTemplateChanged:  stall.TemplateChanged,
+		trialspec.ErrTemplateMissing:  stall.TemplateMissing,
+		trialspec.ErrTemplateUnpinned: stall.TemplateUnpinned,
+		trialspec.ErrTemplateInvalid:  stall.TemplateInvalid,
+	} {
+		if errors.Is(err, cause) {
+			return nil, stall.New(reason, "%v", err)
 		}
 	}
-	if len(means) < settings.MinTrialsRequired {
-		return nil
+	if err != nil {
+		return nil, err
 	}
-	var threshold float64
-	for i, mean := range means {
-		// A running mean, which is exact when all are equal and cannot overflow.
-		threshold += mean/float64(i+1) - threshold/float64(i+1)
+	if digest != "" && digest != exp.Spec.TrialTemplate.ConfigMap.Digest && r.repin(ctx, exp, digest) {
+		return nil, expectations.ErrStale
 	}
-	worse := v1beta1.ComparisonTypeGreater
-	if objective.Type == v1beta1.ObjectiveTypeMaximize {
-		worse = v1beta1.ComparisonTypeLess
+	return template, stall.ForKind(template.GroupVersionKind().GroupKind(), r.options.Kinds)
+}
+
+// repin replaces admission's keyed pin with the plain digest, which still holds when the ConfigMap is created anew.
+// It reports whether the Experiment has changed. If it cannot be changed, the pin goes on working.
+func (r *Reconciler) repin(ctx context.Context, exp *v1beta1.Experiment, digest string) bool {
+	pinned := exp.DeepCopy()
+	pinned.Spec.TrialTemplate.ConfigMap.Digest = digest
+	err := r.clients.Client.Patch(ctx, pinned, client.MergeFromWithOptions(exp, client.MergeFromWithOptimisticLock{}))
+	if err != nil {
+		log.FromContext(ctx).Info("Could not replace the template's pin with its digest", "err", err)
 	}
-	return []v1beta1.EarlyStoppingRule{{
-		Name:       objective.ObjectiveMetricName,
-		Value:      strconv.FormatFloat(threshold, 'g', -1, 64),
-		Comparison: worse,
-		StartStep:  settings.StartStep,
-	}}
+	return err == nil
+}
+
+func (r *Reconciler) configMap(ctx context.Context, namespace, name string) (*corev1.ConfigMap, error) {
+	configMap := &corev1.ConfigMap{}
+	return configMap, r.clients.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, configMap)
 }

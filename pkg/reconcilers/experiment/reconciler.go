@@ -1,3 +1,8 @@
+// Package experiment turns Katib Experiments into Trials and sums up how they went.
+//
+// An experiment's Trials are its state. Each has an index, its name follows from that index, and they are
+// created in order. So a reconciler that was killed, or whose cache lags, can at worst try to create a Trial
+// that exists, and the API server's refusal stops it before it uses any of the budget.
 package experiment
 
 import (
@@ -5,100 +10,110 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
-	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/expectations"
+	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// ReconcileExperiment makes one pass over an Experiment: it judges the trials so far, starts or deletes
+// Reconciler runs Experiments. Add makes one.
+type Reconciler struct {
+	clients  controllers.Clients
+	options  Options
+	searches *searches
+	started  time.Time
+}
+
+func (r *Reconciler) reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	exp := &v1beta1.Experiment{}
+	if err := r.clients.Client.Get(ctx, request.NamespacedName, exp); err != nil || exp.DeletionTimestamp != nil || stored.Problem(exp) != "" {
+		r.searches.forget(request.NamespacedName)
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	wait, err := r.step(ctx, exp)
+	if exp.IsCompleted() {
+		r.searches.forget(request.NamespacedName)
+	}
+	if apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
+		err = expectations.ErrStale
+	}
+	return controllers.Result(wait, err)
+}
+
+// step gathers, decides, acts and records. All that it writes before the status can be written again.
+func (r *Reconciler) step(ctx context.Context, exp *v1beta1.Experiment) (wait time.Duration, err error) {
+	in, err := r.gather(ctx, exp)
+	if err != nil {
+		return 0, err
+	}
+	p := r.decideAndAct(ctx, in)
+	if errors.Is(p.err, expectations.ErrStale) {
+		return 0, p.err
+	}
+	if err := r.record(ctx, exp, p); err != nil {
+		return 0, err
+	}
+	return p.wait, cmp.Or(p.err, r.writeSuggestion(ctx, p))
+}
+
+// decideAndAct returns a plan that has been carried out. A search is expensive, so it is run only if a first decision asks for one.
+func (r *Reconciler) decideAndAct(ctx context.Context, in input) *plan {
+	p := decide(in)
+	if p.pointsWanted > 0 {
+		in.found, in.failure = r.findPoints(ctx, in, p.pointsWanted)
+		p = decide(in)
+	}
+	if in.trials, in.failure = r.act(ctx, in, p); in.failure != nil {
+		p = decide(in)
+	}
+	return p
+}
+
+// record writes the status, and only then its Events.
+func (r *Reconciler) record(ctx context.Context, exp *v1beta1.Experiment, p *plan) error {
+	if equality.Semantic.DeepEqual(exp.Status, p.exp.Status) {
+		return nil
+	}
+	exp.Status = p.exp.Status
+	exp.Status.LastReconcileTime = new(metav1.NewTime(p.now))
+	if err := r.clients.Client.Status().Update(ctx, exp); err != nil {
+		return fmt.Errorf("write the status: %w", err)
+	}
+	r.clients.RecordEvents(exp, p.events...)
+	return nil
+}
+
+// ReconcileExperiment reconciles an Experiment once: it evaluates the trials so far, creates or deletes
 // trials as the budgets ask, and writes the status and the Suggestion.
 func (r *Reconciler) ReconcileExperiment(ctx context.Context, exp *v1beta1.Experiment) error {
 	if exp.DeletionTimestamp != nil {
 		return nil
 	}
-	// One that was stored while no webhook was registered has no defaults.
-	v1beta1.SetExperimentDefaults(exp)
-	trials, err := r.trialsOf(ctx, exp)
-	if err != nil {
-		return err
-	}
-	before := exp.Status.DeepCopy()
-	now := r.clock.Now()
-
-	judge(exp, trials, now)
-	var trialsErr error
-	requests := len(trials)
-	if !exp.IsCompleted() {
-		requests += planTrials(exp, trials).add
-		trials, trialsErr = r.ReconcileTrials(ctx, exp, trials)
-		if errors.Is(trialsErr, errStale) {
-			return trialsErr
-		}
-		trialsErr = conclude(exp, trials, trialsErr, now)
-	}
-	if err := r.writeStatus(ctx, exp, before); err != nil {
-		return err
-	}
-	return cmp.Or(trialsErr, r.writeSuggestion(ctx, exp, trials, requests))
+	_, err := r.step(ctx, exp)
+	return err
 }
 
-// trialsOf returns the Trials that exp owns, in the order they were suggested. They belong to the cache.
-func (r *Reconciler) trialsOf(ctx context.Context, exp *v1beta1.Experiment) ([]*v1beta1.Trial, error) {
-	var list v1beta1.TrialList
-	if err := r.client.List(ctx, &list, client.InNamespace(exp.Namespace),
-		client.MatchingFields{ownerIndex: string(exp.UID)}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("list Trials: %w", err)
-	}
-	trials := make([]*v1beta1.Trial, len(list.Items))
-	for i := range list.Items {
-		trials[i] = &list.Items[i]
-	}
-	slices.SortFunc(trials, trialmetrics.BySuggestion)
-	if isSettled(exp) {
-		return trials, nil
-	}
-	return trials, r.confirmDeleted(ctx, exp, indexAfter(trials))
+// ReconcileTrials creates or deletes Trials until as many are active as the budgets allow. It takes the
+// experiment's trials in the order they were suggested and returns them as they then are, even with an error.
+func (r *Reconciler) ReconcileTrials(ctx context.Context, exp *v1beta1.Experiment, trials []*v1beta1.Trial) ([]*v1beta1.Trial, error) {
+	p := r.decideAndAct(ctx, input{exp: exp, trials: trials, now: r.clients.Clock.Now()})
+	return p.trials, p.failure
 }
 
-// confirmDeleted makes sure that the newest trials, from an index on, are missing from the cache because they were deleted.
-func (r *Reconciler) confirmDeleted(ctx context.Context, exp *v1beta1.Experiment, from int) error {
-	for index := from; index < min(int(exp.Status.NextTrialIndex), from+trialspec.MaxParallelTrials); index++ {
-		err := r.live.Get(ctx, client.ObjectKey{Namespace: exp.Namespace, Name: trialName(exp, index)}, &v1beta1.Trial{})
-		if err == nil {
-			return errStale
-		}
-		if !apierrors.IsNotFound(err) {
-			return fmt.Errorf("read a Trial: %w", err)
-		}
+// ReconcileSuggestions returns up to addCount assignments to follow trials. It returns none while the algorithm
+// waits for running trials, and an error rather than wait for a slow search, whose end requeues the experiment.
+func (r *Reconciler) ReconcileSuggestions(ctx context.Context, exp *v1beta1.Experiment, trials []*v1beta1.Trial, addCount int) ([]v1beta1.TrialAssignment, error) {
+	in := input{exp: exp, trials: trials, found: &found{}}
+	if err := r.search(ctx, in, addCount, in.found); err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func (r *Reconciler) writeStatus(ctx context.Context, exp *v1beta1.Experiment, before *v1beta1.ExperimentStatus) error {
-	if equality.Semantic.DeepEqual(before, &exp.Status) {
-		return nil
-	}
-	exp.Status.LastReconcileTime = new(metav1.NewTime(r.clock.Now()))
-	if err := r.client.Status().Update(ctx, exp); err != nil {
-		return fmt.Errorf("write the status: %w", err)
-	}
-	last := exp.Status.Conditions[len(exp.Status.Conditions)-1]
-	if old := before.Conditions.Get(last.Type); old != nil && old.Reason == last.Reason && old.Status == last.Status {
-		return nil
-	}
-	switch last.Type {
-	case v1beta1.Stalled, v1beta1.ExperimentFailed:
-		r.events.Eventf(exp, nil, corev1.EventTypeWarning, last.Reason, "Reconcile", "%s", last.Message)
-	case v1beta1.ExperimentSucceeded:
-		r.events.Eventf(exp, nil, corev1.EventTypeNormal, last.Reason, "Reconcile", "%s", last.Message)
-	}
-	return nil
+	return in.assignments(addCount)
 }

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -16,24 +17,24 @@ import (
 )
 
 const (
-	// quickSearch is how long a pass waits for a search. Most end sooner, which saves a second pass.
+	// quickSearch is how long a reconcile waits for a search. Most end sooner, which saves a second reconcile.
 	quickSearch = 50 * time.Millisecond
-	// slowSearch is when a search becomes worth a word in the status.
+	// slowSearch is when a search is reported in the status.
 	slowSearch = time.Minute
 )
 
-// question is what a search was asked about.
-type question struct {
+// searchKey identifies the state of an experiment that a search is for.
+type searchKey struct {
 	experiment   types.UID
 	generation   int64
 	next, trials int
 	running      int
 }
 
-type searchFunc func(context.Context) (search.Result, error)
+var errSearching = errors.New("the search is still running")
 
 type searchRun struct {
-	asked   question
+	key     searchKey
 	started time.Time
 	cancel  context.CancelFunc
 	done    chan struct{}
@@ -66,14 +67,14 @@ func (s *searches) start(ctx context.Context, requeue func(types.NamespacedName)
 	s.ctx, s.requeue = ctx, requeue
 }
 
-// answer returns the result of the search for asked, which it starts if need be, or errSearching.
-func (s *searches) answer(ctx context.Context, key types.NamespacedName, asked question, find searchFunc) (search.Result, error) {
+// result returns the result of the search for key, which it starts if necessary, or errSearching.
+func (s *searches) result(ctx context.Context, name types.NamespacedName, key searchKey, suggester search.Suggester, request search.Request) (search.Result, error) {
 	s.mu.Lock()
-	run := s.runs[key]
+	run := s.runs[name]
 	s.mu.Unlock()
-	if run == nil || !run.serves(asked) {
-		s.forget(key)
-		run = s.launch(key, asked, find)
+	if run == nil || !run.serves(key) {
+		s.forget(name)
+		run = s.launch(name, key, suggester, request)
 		select {
 		case <-run.done:
 		case <-ctx.Done():
@@ -90,48 +91,48 @@ func (s *searches) answer(ctx context.Context, key types.NamespacedName, asked q
 }
 
 // forget cancels an experiment's search and drops its result.
-func (s *searches) forget(key types.NamespacedName) {
+func (s *searches) forget(name types.NamespacedName) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if run := s.runs[key]; run != nil {
+	if run := s.runs[name]; run != nil {
 		run.cancel()
-		delete(s.runs, key)
+		delete(s.runs, name)
 	}
 }
 
-func (s *searches) launch(key types.NamespacedName, asked question, find searchFunc) *searchRun {
+func (s *searches) launch(name types.NamespacedName, key searchKey, suggester search.Suggester, request search.Request) *searchRun {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ctx, cancel := context.WithCancel(s.ctx)
-	run := &searchRun{asked: asked, started: time.Now(), cancel: cancel, done: make(chan struct{})}
-	s.runs[key] = run
+	run := &searchRun{key: key, started: time.Now(), cancel: cancel, done: make(chan struct{})}
+	s.runs[name] = run
 	go func() {
-		run.result, run.err = s.takeTurns(ctx, key, find)
+		run.result, run.err = s.takeTurns(ctx, name, suggester, request)
 		if ctx.Err() == nil {
 			s.seconds.Observe(time.Since(run.started).Seconds())
 		}
 		close(run.done)
 		if time.Since(run.started) >= quickSearch {
-			s.requeue(key)
+			s.requeue(name)
 		}
 	}()
 	return run
 }
 
-func (s *searches) takeTurns(ctx context.Context, key types.NamespacedName, find searchFunc) (result search.Result, err error) {
-	turn := s.core.Turn(ctx, key.Namespace)
+func (s *searches) takeTurns(ctx context.Context, name types.NamespacedName, suggester search.Suggester, request search.Request) (result search.Result, err error) {
+	turn := s.core.Turn(ctx, name.Namespace)
 	defer func() {
 		turn.Release()
-		// This goroutine has no one above it to recover, and the process also admits every pod.
+		// Nothing else recovers a panic on this goroutine, and the process also admits every pod.
 		if cause := recover(); cause != nil {
 			err = stall.New(stall.SearchFailed, "The algorithm crashed, which is a bug in Usher: %v", cause)
-			log.FromContext(ctx).Error(err, "Search panicked", "experiment", key, "stack", string(debug.Stack()))
+			log.FromContext(ctx).Error(err, "Search panicked", "experiment", name, "stack", string(debug.Stack()))
 		}
 	}()
 	if err := turn.Err(); err != nil {
 		return search.Result{}, err
 	}
-	return find(turn)
+	return suggester.Suggest(turn, request)
 }
 
 func (run *searchRun) ended() bool {
@@ -143,11 +144,11 @@ func (run *searchRun) ended() bool {
 	}
 }
 
-// serves reports whether the run will do for asked. Trials that end meanwhile do not spoil points, or a slow
-// search among quick trials would never be used. They do spoil the answer that there are none.
-func (run *searchRun) serves(asked question) bool {
+// serves reports whether the run can be used for key. Its points stay valid when trials end meanwhile, or a slow search
+// among quick trials would never be used. A result with no points does not stay valid.
+func (run *searchRun) serves(key searchKey) bool {
 	if !run.ended() || len(run.result.Points) > 0 {
-		asked.running = run.asked.running
+		key.running = run.key.running
 	}
-	return asked == run.asked
+	return key == run.key
 }

@@ -25,6 +25,12 @@ func startSearches(ctx context.Context) (*searches, chan types.NamespacedName) {
 	return s, requeued
 }
 
+type searchFunc func(context.Context) (search.Result, error)
+
+func (f searchFunc) Suggest(ctx context.Context, _ search.Request) (search.Result, error) {
+	return f(ctx)
+}
+
 // worker plays searches, and counts the time that they spend and whether two ever spent it at once.
 type worker struct {
 	busy, overlapped atomic.Bool
@@ -59,20 +65,20 @@ func TestASlowSearchDelaysNoOtherAndBothShareOneCore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, requeued := startSearches(t.Context())
 		var w worker
-		if _, err := s.answer(t.Context(), slowKey, question{running: 2}, w.taking(90_000)); !errors.Is(err, errSearching) {
-			t.Fatalf("got %v, want the pass to go on without the slow search", err)
+		if _, err := s.result(t.Context(), slowKey, searchKey{running: 2}, w.taking(90_000), search.Request{}); !errors.Is(err, errSearching) {
+			t.Fatalf("got %v, want the reconcile to go on without the slow search", err)
 		}
-		if result, err := s.answer(t.Context(), quickKey, question{}, w.taking(15)); err != nil || len(result.Points) != 1 {
-			t.Fatalf("the quick search got %+v and %v within its pass", result, err)
+		if result, err := s.result(t.Context(), quickKey, searchKey{}, w.taking(15), search.Request{}); err != nil || len(result.Points) != 1 {
+			t.Fatalf("the quick search got %+v and %v within its reconcile", result, err)
 		}
 		time.Sleep(slowSearch)
-		if _, err := s.answer(t.Context(), slowKey, question{running: 1}, nil); reasonOf(err) != stall.SearchSlow {
+		if _, err := s.result(t.Context(), slowKey, searchKey{running: 1}, nil, search.Request{}); reasonOf(err) != stall.SearchSlow {
 			t.Errorf("got %v, want the slow search named", err)
 		}
 		if key := <-requeued; key != slowKey {
 			t.Errorf("%v was requeued", key)
 		}
-		if result, err := s.answer(t.Context(), slowKey, question{}, nil); err != nil || len(result.Points) != 1 || w.overlapped.Load() {
+		if result, err := s.result(t.Context(), slowKey, searchKey{}, nil, search.Request{}); err != nil || len(result.Points) != 1 || w.overlapped.Load() {
 			t.Errorf("got %+v and %v; searches overlapped: %v", result, err, w.overlapped.Load())
 		}
 	})
@@ -84,11 +90,11 @@ func TestManySearchesOfOneNamespaceDelayNoOtherNamespace(t *testing.T) {
 		var w worker
 		for i := range 50 {
 			key := types.NamespacedName{Namespace: "crowd", Name: strconv.Itoa(i)}
-			if _, err := s.answer(t.Context(), key, question{}, w.taking(90_000)); !errors.Is(err, errSearching) {
+			if _, err := s.result(t.Context(), key, searchKey{}, w.taking(90_000), search.Request{}); !errors.Is(err, errSearching) {
 				t.Fatal(err)
 			}
 		}
-		if _, err := s.answer(t.Context(), quickKey, question{}, w.taking(15)); err != nil || w.overlapped.Load() {
+		if _, err := s.result(t.Context(), quickKey, searchKey{}, w.taking(15), search.Request{}); err != nil || w.overlapped.Load() {
 			t.Errorf("the quick search got %v; searches overlapped: %v", err, w.overlapped.Load())
 		}
 		for key := range s.runs {
@@ -103,7 +109,7 @@ func TestASearchThatIsNoLongerWantedStops(t *testing.T) {
 		s, _ := startSearches(t.Context())
 		var w worker
 		for generation := range int64(2) {
-			if _, err := s.answer(t.Context(), slowKey, question{generation: generation}, w.taking(90_000)); !errors.Is(err, errSearching) {
+			if _, err := s.result(t.Context(), slowKey, searchKey{generation: generation}, w.taking(90_000), search.Request{}); !errors.Is(err, errSearching) {
 				t.Fatal(err)
 			}
 		}
@@ -118,11 +124,11 @@ func TestASearchThatIsNoLongerWantedStops(t *testing.T) {
 func TestAPanicInASearchIsAStallAndFreesTheCore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := startSearches(t.Context())
-		_, err := s.answer(t.Context(), slowKey, question{}, func(context.Context) (search.Result, error) { panic("singular matrix") })
+		_, err := s.result(t.Context(), slowKey, searchKey{}, searchFunc(func(context.Context) (search.Result, error) { panic("singular matrix") }), search.Request{})
 		if reasonOf(err) != stall.SearchFailed {
 			t.Errorf("got %v", err)
 		}
-		if _, err := s.answer(t.Context(), quickKey, question{}, new(worker).taking(1)); err != nil {
+		if _, err := s.result(t.Context(), quickKey, searchKey{}, new(worker).taking(1), search.Request{}); err != nil {
 			t.Error(err)
 		}
 	})

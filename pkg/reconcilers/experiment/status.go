@@ -1,92 +1,12 @@
 package experiment
 
 import (
-	"errors"
 	"fmt"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
-
-// What keeps ReconcileTrials from adding trials, other than a failure.
-var (
-	errExhausted = errors.New("the algorithm has no point left")
-	errSearching = errors.New("the search is still running")
-)
-
-// judge brings exp.Status up to date with the trials, and starts, resumes or ends the experiment.
-func judge(exp *v1beta1.Experiment, trials []*v1beta1.Trial, now time.Time) {
-	status := &exp.Status
-	if !status.Conditions.IsTrue(v1beta1.ExperimentCreated) {
-		status.StartTime = new(metav1.NewTime(now))
-		status.Conditions.Set(v1beta1.ExperimentCreated, corev1.ConditionTrue, v1beta1.ExperimentCreatedReason, "Experiment is created", now)
-	}
-	if resumes(exp) {
-		status.CompletionTime = nil
-		status.Conditions.Remove(v1beta1.ExperimentSucceeded)
-		status.Conditions.Set(v1beta1.ExperimentRestarting, corev1.ConditionTrue, v1beta1.ExperimentRestartingReason,
-			fmt.Sprintf("maxTrialCount was raised to %d", budget(exp)), now)
-	}
-	if exp.IsCompleted() {
-		if !isSettled(exp) || len(trials) > int(status.Trials) {
-			tally(exp, trials)
-		}
-		return
-	}
-
-	tally(exp, trials)
-	failed := status.TrialsFailed + status.TrialMetricsUnavailable
-	ended := int(status.Trials - status.TrialsPending - status.TrialsRunning)
-	switch limit := exp.Spec.MaxFailedTrialCount; {
-	case reachesGoal(exp):
-		finish(exp, v1beta1.ExperimentSucceeded, v1beta1.ExperimentGoalReachedReason, "A trial has reached the goal", now)
-	case limit != nil && failed > 0 && failed >= *limit:
-		finish(exp, v1beta1.ExperimentFailed, v1beta1.ExperimentFailedReason,
-			fmt.Sprintf("Trials that failed or reported no objective: %d; maxFailedTrialCount: %d. %s", failed, *limit, lastFailure(trials)), now)
-	case ended >= budget(exp):
-		finish(exp, v1beta1.ExperimentSucceeded, v1beta1.ExperimentMaxTrialsReachedReason,
-			fmt.Sprintf("The budget of %d trials is spent", budget(exp)), now)
-	}
-}
-
-func resumes(exp *v1beta1.Experiment) bool {
-	return exp.IsResumable() && exp.Spec.MaxTrialCount != nil && budget(exp) > int(exp.Status.Trials)
-}
-
-// isSettled reports whether an experiment and all its trials have ended.
-// Its result then stands, even if Trials are deleted to save room.
-func isSettled(exp *v1beta1.Experiment) bool {
-	return exp.IsCompleted() && !resumes(exp) && exp.Status.TrialsPending+exp.Status.TrialsRunning == 0
-}
-
-// conclude records in exp.Status how ReconcileTrials went, and returns its error if that is worth a retry.
-func conclude(exp *v1beta1.Experiment, trials []*v1beta1.Trial, outcome error, now time.Time) error {
-	tally(exp, trials)
-	status := &exp.Status
-	if len(trials) > 0 {
-		status.Conditions.Set(v1beta1.ExperimentRunning, corev1.ConditionTrue, v1beta1.ExperimentRunningReason, "Experiment is running", now)
-	}
-	if errors.Is(outcome, errExhausted) && status.TrialsPending+status.TrialsRunning == 0 {
-		finish(exp, v1beta1.ExperimentSucceeded, v1beta1.ExperimentSuggestionEndReachedReason,
-			fmt.Sprintf("The algorithm has no point left after %d trials", len(trials)), now)
-		return nil
-	}
-	if outcome == nil || errors.Is(outcome, errExhausted) || errors.Is(outcome, errSearching) {
-		outcome = stalledTrials(trials)
-	}
-	return stall.Record(&status.Conditions, outcome, now)
-}
-
-func finish(exp *v1beta1.Experiment, kind v1beta1.ConditionType, reason, message string, now time.Time) {
-	exp.Status.CompletionTime = new(metav1.NewTime(now))
-	exp.Status.Conditions.Remove(v1beta1.Stalled)
-	exp.Status.Conditions.Finish(kind, reason, stall.Shorten(message), now)
-}
 
 // tally fills the counts, the lists of names and the best trial.
 func tally(exp *v1beta1.Experiment, trials []*v1beta1.Trial) {
@@ -139,7 +59,7 @@ func reachesGoal(exp *v1beta1.Experiment) bool {
 	return ok && !trialmetrics.Better(objective, *objective.Goal, value)
 }
 
-// lastFailure says why the newest of the failed trials failed, which saves the reader a search.
+// lastFailure says why the newest of the failed trials failed, so that the user need not look for it.
 func lastFailure(trials []*v1beta1.Trial) string {
 	var why string
 	for _, trial := range trials {
@@ -151,7 +71,7 @@ func lastFailure(trials []*v1beta1.Trial) string {
 }
 
 // refusedTrials returns a stall if the first trials all failed without a job: the template is at fault, not the parameters.
-// Such trials take no time, so they would otherwise spend any budget at once.
+// Such trials take no time, so they would otherwise use up any budget at once.
 func refusedTrials(trials []*v1beta1.Trial) error {
 	const enough = 10
 	refused := 0
@@ -170,7 +90,7 @@ func refusedTrials(trials []*v1beta1.Trial) error {
 	return stall.New(stall.JobRefused, "The API server has refused every trial's job. %s", lastFailure(trials))
 }
 
-// stalledTrials returns the stall of the oldest active trial if no active trial is getting anywhere.
+// stalledTrials returns the stall of the oldest active trial if no active trial is making progress.
 func stalledTrials(trials []*v1beta1.Trial) error {
 	var first error
 	for _, trial := range trials {

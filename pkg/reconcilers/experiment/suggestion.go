@@ -19,13 +19,13 @@ import (
 const recordedBytes = 16 << 10
 
 // writeSuggestion keeps the Suggestion that Katib's users look at. It is a record of the Trials: nothing reads it back.
-func (r *Reconciler) writeSuggestion(ctx context.Context, exp *v1beta1.Experiment, trials []*v1beta1.Trial, requests int) error {
-	suggestion := &v1beta1.Suggestion{}
-	err := r.client.Get(ctx, client.ObjectKeyFromObject(exp), suggestion)
+func (r *Reconciler) writeSuggestion(ctx context.Context, p *plan) error {
+	exp, requests, suggestion := p.exp, p.requests, &v1beta1.Suggestion{}
+	err := r.clients.Client.Get(ctx, client.ObjectKeyFromObject(exp), suggestion)
 	switch {
 	case apierrors.IsNotFound(err):
 		suggestion = newSuggestion(exp, requests)
-		err = r.client.Create(ctx, suggestion)
+		err = r.clients.Client.Create(ctx, suggestion)
 	case err != nil:
 	case !metav1.IsControlledBy(suggestion, exp):
 		// It is left from an earlier experiment of this name, and its deletion will requeue this one.
@@ -33,18 +33,18 @@ func (r *Reconciler) writeSuggestion(ctx context.Context, exp *v1beta1.Experimen
 	case int(suggestion.Spec.Requests) != requests:
 		patch := client.MergeFrom(suggestion.DeepCopy())
 		suggestion.Spec.Requests = int32(requests)
-		err = r.client.Patch(ctx, suggestion, patch)
+		err = r.clients.Client.Patch(ctx, suggestion, patch)
 	}
 	if err != nil {
 		return fmt.Errorf("write the Suggestion: %w", err)
 	}
 
-	status := suggestionStatus(exp, trials, suggestion.Status, r.clock.Now())
+	status := suggestionStatus(exp, p.trials, suggestion.Status, p.now)
 	if equality.Semantic.DeepEqual(status, suggestion.Status) {
 		return nil
 	}
 	suggestion.Status = status
-	if err := r.client.Status().Update(ctx, suggestion); err != nil {
+	if err := r.clients.Client.Status().Update(ctx, suggestion); err != nil {
 		return fmt.Errorf("write the Suggestion's status: %w", err)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 )
 
@@ -28,22 +29,16 @@ const (
 	reasonFailed         = "FailedToMirror"
 )
 
-// maxNote is the API server's limit on the bytes of an Event's note.
-const maxNote = 1024
-
-func (r *reconciler) inform(s *subject, reason, format string, args ...any) {
-	r.record(s, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
+func (r *reconciler) inform(in *input, reason, format string, args ...any) {
+	r.record(in, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
 }
 
-func (r *reconciler) warn(s *subject, reason, format string, args ...any) {
-	r.record(s, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
+func (r *reconciler) warn(in *input, reason, format string, args ...any) {
+	r.record(in, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
 }
 
-func (r *reconciler) record(s *subject, eventType, reason, note string) {
-	if len(note) > maxNote {
-		note = strings.ToValidUTF8(note[:maxNote], "")
-	}
-	r.recorder.Eventf(s.endpoints, nil, eventType, reason, "Mirror", "%s", note)
+func (r *reconciler) record(in *input, eventType, reason, note string) {
+	r.Events.Eventf(in.endpoints, nil, eventType, reason, "Mirror", "%s", eventnote.Truncate(note))
 }
 
 func countAddresses(n int) string {
@@ -53,7 +48,7 @@ func countAddresses(n int) string {
 	return fmt.Sprintf("%d addresses", n)
 }
 
-// quoteSome names as many addresses as surely fit in a note.
+// quoteSome names as many addresses as always fit in a note.
 func quoteSome(addresses []string) string {
 	const most = 10
 	var quoted []string

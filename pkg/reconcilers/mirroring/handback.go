@@ -26,75 +26,75 @@ const (
 type handover struct {
 	since  time.Time
 	warned bool
-	// doomed has the built-in controller's slices that were there at the start. It may be about to delete them,
-	// on account of the skip-mirror label that it last saw.
-	doomed sets.Set[types.UID]
+	// obsolete has the built-in controller's slices that were there at the start. It may be about to delete them,
+	// because of the skip-mirror label that it last saw.
+	obsolete sets.Set[types.UID]
 }
 
-// handBack lets the built-in controller in, and keeps Usher's slices current until that controller's can replace
+// handBack lets the built-in controller mirror the object again, and keeps Usher's slices current until that controller's can replace
 // them. It returns how soon to look again, or 0 when nothing of Usher's is left.
-func (r *reconciler) handBack(ctx context.Context, s *subject) (time.Duration, error) {
-	s.settled = nil
-	if _, marked := s.endpoints.Labels[slicemirror.StateLabel]; !marked && len(s.own) == 0 {
-		return 0, r.abandon(ctx, s)
+func (r *reconciler) handBack(ctx context.Context, in *input) (time.Duration, error) {
+	in.settled = nil
+	if _, marked := in.endpoints.Labels[slicemirror.StateLabel]; !marked && len(in.own) == 0 {
+		return 0, r.abandon(ctx, in)
 	}
-	desired, err := slicemirror.Repack(s.endpoints.Subsets)
+	desired, err := slicemirror.Repack(in.endpoints.Subsets)
 	if err != nil {
 		// Nothing can be compared, and what Usher serves is out of date.
-		return 0, r.letGo(ctx, s)
+		return 0, r.removeOwn(ctx, in)
 	}
-	found, err := listMirrors(ctx, r.live, client.InNamespace(s.key.Namespace), writtenBy(slicemirror.BuiltInManagedBy, s.key))
+	found, err := listMirrors(ctx, r.Live, client.InNamespace(in.key.Namespace), writtenBy(slicemirror.BuiltInManagedBy, in.key))
 	if err != nil {
 		return 0, err
 	}
-	if s.handover == nil {
-		r.startHandover(s, desired, found.builtIn)
+	if in.handover == nil {
+		r.startHandover(in, desired, found.builtIn)
 	}
-	if err := r.relabel(ctx, s, slicemirror.Releasing(s.endpoints.Labels, rand.String(8))); err != nil {
+	if err := r.relabel(ctx, in, slicemirror.Releasing(in.endpoints.Labels, rand.String(8))); err != nil {
 		return 0, err
 	}
 
-	// A doomed slice that bears this hand-back's mark has been written since.
-	state := s.endpoints.Labels[slicemirror.StateLabel]
+	// An obsolete slice that has this hand-back's mark has been written since.
+	state := in.endpoints.Labels[slicemirror.StateLabel]
 	lasting := slices.DeleteFunc(found.builtIn, func(slice discoveryv1.EndpointSlice) bool {
-		return s.handover.doomed.Has(slice.UID) && slice.Labels[slicemirror.StateLabel] != state
+		return in.handover.obsolete.Has(slice.UID) && slice.Labels[slicemirror.StateLabel] != state
 	})
 	if !desired.CoveredBy(lasting) {
-		return r.serveMeanwhile(ctx, s, desired)
+		return r.serveMeanwhile(ctx, in, desired)
 	}
-	if err := r.letGo(ctx, s); err != nil {
+	if err := r.removeOwn(ctx, in); err != nil {
 		return 0, err
 	}
-	s.handover = nil
-	r.inform(s, reasonHandedBack, "The built-in controller mirrors this object now; its cap drops %s", countAddresses(desired.OverBuiltInCap))
+	in.handover = nil
+	r.inform(in, reasonHandedBack, "The built-in controller mirrors this object now; its cap drops %s", countAddresses(desired.OverBuiltInCap))
 	return 0, nil
 }
 
-func (r *reconciler) startHandover(s *subject, desired slicemirror.Desired, builtIn []discoveryv1.EndpointSlice) {
-	s.handover = &handover{since: r.clock.Now(), doomed: sets.New[types.UID]()}
+func (r *reconciler) startHandover(in *input, desired slicemirror.Desired, builtIn []discoveryv1.EndpointSlice) {
+	in.handover = &handover{since: r.Clock.Now(), obsolete: sets.New[types.UID]()}
 	for i := range builtIn {
-		s.handover.doomed.Insert(builtIn[i].UID)
+		in.handover.obsolete.Insert(builtIn[i].UID)
 	}
 	if desired.OverBuiltInCap > 0 {
-		r.warn(s, reasonWillDrop, "The built-in controller will drop %s, which its cap for one set of ports leaves out. "+
+		r.warn(in, reasonWillDrop, "The built-in controller will drop %s, which its cap for one set of ports leaves out. "+
 			"To keep all, label this object %s=true", countAddresses(desired.OverBuiltInCap), slicemirror.OptInLabel)
 	}
 }
 
-func (r *reconciler) serveMeanwhile(ctx context.Context, s *subject, desired slicemirror.Desired) (time.Duration, error) {
+func (r *reconciler) serveMeanwhile(ctx context.Context, in *input, desired slicemirror.Desired) (time.Duration, error) {
 	// The lost opt-in label is no reason to rewrite slices that are about to go.
-	if plan := slicemirror.NewPlan(s.endpoints, desired, s.own, r.size); plan.Changes() != (slicemirror.Changes{}) {
-		if err := r.mirror(ctx, s, desired, plan); err != nil {
+	if plan := slicemirror.NewPlan(in.endpoints, desired, in.own, r.size); plan.Changes() != (slicemirror.Changes{}) {
+		if err := r.mirror(ctx, in, desired, plan); err != nil {
 			return 0, err
 		}
 	} else {
-		r.setGauges(s.key, desired, groupsOf(s.own))
+		r.setGauges(in.key, desired, groupsOf(in.own))
 	}
 
-	waited := r.clock.Since(s.handover.since)
-	if waited >= slowHandBack && !s.handover.warned {
-		s.handover.warned = true
-		r.warn(s, reasonWaiting, "Usher keeps its EndpointSlices until the built-in controller has mirrored this object. "+
+	waited := r.Clock.Since(in.handover.since)
+	if waited >= slowHandBack && !in.handover.warned {
+		in.handover.warned = true
+		r.warn(in, reasonWaiting, "Usher keeps its EndpointSlices until the built-in controller has mirrored this object. "+
 			"Turn that controller on, or label this object %s=true to have it mirrored by no one", skipMirror)
 	}
 	return min(max(waited/2, minHandBackPoll), maxHandBackPoll), nil

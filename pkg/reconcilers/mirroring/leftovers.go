@@ -18,18 +18,18 @@ const leftoverPause = time.Minute
 
 // clearLeftovers deletes the slices that the built-in controller left when it was turned off; only the cache of
 // Options.All holds any. It returns how soon to try again, or 0.
-func (r *reconciler) clearLeftovers(ctx context.Context, s *subject) (time.Duration, error) {
-	if s.eligible && r.isOurs(s.endpoints) && len(s.settled) == 0 {
+func (r *reconciler) clearLeftovers(ctx context.Context, in *input) (time.Duration, error) {
+	if in.eligible && r.isOurs(in.endpoints) && len(in.settled) == 0 {
 		return 0, nil // Usher has not mirrored it, so they may be all that serves it.
 	}
-	leftovers := slices.DeleteFunc(s.builtIn, func(slice discoveryv1.EndpointSlice) bool { return s.cleared.Has(slice.UID) })
+	leftovers := slices.DeleteFunc(in.builtIn, func(slice discoveryv1.EndpointSlice) bool { return in.cleared.Has(slice.UID) })
 	if len(leftovers) == 0 {
 		return 0, nil
 	}
-	if pause := leftoverPause - r.clock.Since(s.clearedAt); pause > 0 {
-		if s.endpoints != nil && !s.warnedOfBuiltIn {
-			s.warnedOfBuiltIn = true
-			r.warn(s, reasonBuiltInRunning, "The built-in controller mirrors this object too. Turn it off, or run Usher with --mirroring=opt-in")
+	if pause := leftoverPause - r.Clock.Since(in.clearedAt); pause > 0 {
+		if in.endpoints != nil && !in.warnedOfBuiltIn {
+			in.warnedOfBuiltIn = true
+			r.warn(in, reasonBuiltInRunning, "The built-in controller mirrors this object too. Turn it off, or run Usher with --mirroring=opt-in")
 		}
 		return pause, nil
 	}
@@ -41,6 +41,6 @@ func (r *reconciler) clearLeftovers(ctx context.Context, s *subject) (time.Durat
 		}
 		cleared.Insert(write.Slice.UID)
 	}
-	s.cleared, s.clearedAt, s.warnedOfBuiltIn = cleared, r.clock.Now(), false
+	in.cleared, in.clearedAt, in.warnedOfBuiltIn = cleared, r.Clock.Now(), false
 	return 0, nil
 }

@@ -2,7 +2,6 @@ package mirroring
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,13 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 )
 
 // cacheGrace is how long the cache has to show Usher's own writes before the API server is asked instead.
 const cacheGrace = time.Second
-
-var errCacheBehind = errors.New("the cache is behind")
 
 // mirrors is the slices of one Endpoints object, by who wrote them.
 type mirrors struct {
@@ -25,29 +23,28 @@ type mirrors struct {
 
 // gatherSlices reads from the cache only if it agrees with the last sync. A plan made from a cache that lacks a
 // slice just created would create it again.
-func (r *reconciler) gatherSlices(ctx context.Context, s *subject) (err error) {
-	s.mirrors, err = listMirrors(ctx, r.client, client.InNamespace(s.key.Namespace), client.MatchingFields{serviceIndex: s.key.Name})
-	switch {
+func (r *reconciler) gatherSlices(ctx context.Context, in *input) (err error) {
+	in.mirrors, err = listMirrors(ctx, r.Client, client.InNamespace(in.key.Namespace), client.MatchingFields{discoveryv1.LabelServiceName: in.key.Name})
+	switch cached := versionsOf(in.own); {
 	case err != nil:
 		return err
-	case s.versions == nil:
-		s.learn(s.own)
+	case in.unsure:
+	case r.expected.Matches(in.key, cached):
+		r.expected.Expect(in.key, cached)
 		return nil
-	case !s.unsure && s.matches(s.own):
-		return nil
-	case !s.unsure && r.clock.Since(s.wroteAt) < cacheGrace:
-		return errCacheBehind
+	case r.Clock.Since(in.wroteAt) < cacheGrace:
+		return expectations.ErrStale
 	}
-	return r.gatherOwnSlicesLive(ctx, s)
+	return r.gatherOwnSlicesLive(ctx, in)
 }
 
-func (r *reconciler) gatherOwnSlicesLive(ctx context.Context, s *subject) error {
-	live, err := listMirrors(ctx, r.live, client.InNamespace(s.key.Namespace), writtenBy(slicemirror.ManagedBy, s.key))
+func (r *reconciler) gatherOwnSlicesLive(ctx context.Context, in *input) error {
+	live, err := listMirrors(ctx, r.Live, client.InNamespace(in.key.Namespace), writtenBy(slicemirror.ManagedBy, in.key))
 	if err != nil {
 		return err
 	}
-	s.own = live.own
-	s.learn(s.own)
+	in.own, in.unsure, in.settled = live.own, false, nil
+	r.expected.Expect(in.key, versionsOf(in.own))
 	return nil
 }
 

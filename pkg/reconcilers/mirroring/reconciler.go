@@ -10,39 +10,37 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
-	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
 
 type reconciler struct {
+	// Reads of Client share memory with the cache: never change what they return.
+	controllers.Clients
 	all      bool
 	size     int
-	client   client.Client // Its reads share memory with the cache: never change what they return.
-	live     client.Reader
 	services services
-	recorder events.EventRecorder
 	metrics  *metrics.Metrics
-	clock    clock.PassiveClock
 
-	memories memories
+	// expected has Usher's slices as they were last read or written.
+	expected expectations.Store
+	states   syncStates
 	// running is read-locked by each sync, so that stop can wait for them.
 	running sync.RWMutex
 }
 
-// subject is what one sync has gathered.
-type subject struct {
+// input is what one sync has gathered.
+type input struct {
 	key       types.NamespacedName
 	endpoints *corev1.Endpoints // nil if there is none
-	// eligible is set if some controller should mirror it, skip-mirror aside.
+	// eligible is set if some controller should mirror it, apart from the skip-mirror label.
 	eligible bool
-	*memory
+	*syncState
 	mirrors
 }
 
@@ -53,25 +51,22 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if ctx.Err() != nil {
 		return reconcile.Result{}, nil
 	}
-	start := r.clock.Now()
-	defer func() { r.metrics.EndpointsSyncDuration.Observe(r.clock.Since(start).Seconds()) }()
+	start := r.Clock.Now()
+	defer func() { r.metrics.EndpointsSyncDuration.Observe(r.Clock.Since(start).Seconds()) }()
 
-	s := &subject{key: request.NamespacedName, memory: r.memories.recall(request.NamespacedName)}
-	again, err := r.sync(ctx, s)
+	in := &input{key: request.NamespacedName, syncState: r.states.get(request.NamespacedName)}
+	again, err := r.sync(ctx, in)
 	switch {
-	case err == nil:
-		return reconcile.Result{RequeueAfter: again}, nil
-	case errors.Is(err, errCacheBehind):
-		return reconcile.Result{RequeueAfter: cacheGrace}, nil
+	case errors.Is(err, expectations.ErrStale):
+		again, err = cacheGrace, nil
 	case apierrors.IsConflict(err), apierrors.IsNotFound(err):
-		return controllers.Retry()
+		err = expectations.ErrStale
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-		return reconcile.Result{}, nil
+		again, err = 0, nil
+	case err != nil && in.endpoints != nil && ctx.Err() == nil:
+		r.warn(in, reasonFailed, "Will try again: %v", err)
 	}
-	if s.endpoints != nil && ctx.Err() == nil {
-		r.warn(s, reasonFailed, "Will try again: %v", err)
-	}
-	return reconcile.Result{}, err
+	return controllers.Result(again, err)
 }
 
 // stop empties the gauges at the end of a term of leadership.
@@ -82,48 +77,49 @@ func (r *reconciler) stop() {
 }
 
 // sync returns how soon to run again if nothing happens, or 0.
-func (r *reconciler) sync(ctx context.Context, s *subject) (time.Duration, error) {
-	if err := r.gatherEndpoints(ctx, s); err != nil {
+func (r *reconciler) sync(ctx context.Context, in *input) (time.Duration, error) {
+	if err := r.gatherEndpoints(ctx, in); err != nil {
 		return 0, err
 	}
-	if err := r.gatherSlices(ctx, s); err != nil {
+	if err := r.gatherSlices(ctx, in); err != nil {
 		return 0, err
 	}
 
 	var err error
 	switch {
-	case s.eligible && r.isOurs(s.endpoints):
-		err = r.hold(ctx, s)
-	case s.eligible && !slicemirror.SkippedByUser(s.endpoints.Labels):
-		return r.handBack(ctx, s)
+	case in.eligible && r.isOurs(in.endpoints):
+		err = r.hold(ctx, in)
+	case in.eligible && !slicemirror.SkippedByUser(in.endpoints.Labels):
+		return r.handBack(ctx, in)
 	default:
-		err = r.abandon(ctx, s)
+		err = r.abandon(ctx, in)
 	}
 	if err != nil {
 		return 0, err
 	}
-	return r.clearLeftovers(ctx, s)
+	return r.clearLeftovers(ctx, in)
 }
 
 func (r *reconciler) isOurs(endpoints *corev1.Endpoints) bool {
 	return slicemirror.OptedIn(endpoints.Labels) || r.all && !slicemirror.SkippedByUser(endpoints.Labels)
 }
 
-func (r *reconciler) forget(s *subject) {
-	r.memories.forget(s.key)
-	// An object that has opted in must hear when its Service appears or loses its selector.
-	if s.endpoints == nil || !slicemirror.OptedIn(s.endpoints.Labels) {
-		r.services.forget(s.key)
+func (r *reconciler) forget(in *input) {
+	r.states.forget(in.key)
+	r.expected.Forget(in.key)
+	// An object that has opted in must be synced when its Service appears or loses its selector.
+	if in.endpoints == nil || !slicemirror.OptedIn(in.endpoints.Labels) {
+		r.services.forget(in.key)
 	}
 }
 
-func (r *reconciler) gatherEndpoints(ctx context.Context, s *subject) error {
+func (r *reconciler) gatherEndpoints(ctx context.Context, in *input) error {
 	endpoints := &corev1.Endpoints{}
-	err := r.client.Get(ctx, s.key, endpoints)
+	err := r.Client.Get(ctx, in.key, endpoints)
 	if apierrors.IsNotFound(err) && !r.all {
 		// The cache cannot tell an object that is gone from one that has lost its label.
-		if err = r.live.Get(ctx, s.key, endpoints); err == nil && slicemirror.OptedIn(endpoints.Labels) {
-			return errCacheBehind
+		if err = r.Live.Get(ctx, in.key, endpoints); err == nil && slicemirror.OptedIn(endpoints.Labels) {
+			return expectations.ErrStale
 		}
 	}
 	if apierrors.IsNotFound(err) {
@@ -132,13 +128,13 @@ func (r *reconciler) gatherEndpoints(ctx context.Context, s *subject) error {
 	if err != nil {
 		return fmt.Errorf("get the Endpoints: %w", err)
 	}
-	return r.consider(ctx, s, endpoints)
+	return r.consider(ctx, in, endpoints)
 }
 
-func (r *reconciler) consider(ctx context.Context, s *subject, endpoints *corev1.Endpoints) (err error) {
-	s.endpoints = endpoints
+func (r *reconciler) consider(ctx context.Context, in *input, endpoints *corev1.Endpoints) (err error) {
+	in.endpoints = endpoints
 	if _, isLock := endpoints.Annotations[resourcelock.LeaderElectionRecordAnnotationKey]; !isLock {
-		s.eligible, err = r.services.selectorless(ctx, s.key)
+		in.eligible, err = r.services.selectorless(ctx, in.key)
 	}
 	return err
 }

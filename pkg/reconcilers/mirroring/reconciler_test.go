@@ -7,6 +7,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/internal/testing/testmirror"
 )
@@ -192,7 +193,10 @@ func TestNothingIsRememberedOfADeletedObject(t *testing.T) {
 	w.must(w.api.Delete(t.Context(), e))
 	w.sync("db")
 	w.sync("db")
-	if n := len(w.r.memories.byKey); n != 0 || w.metric("num_endpoint_slices") != 0 {
+	if n := len(w.r.states.byKey); n != 0 || w.metric("num_endpoint_slices") != 0 {
 		t.Errorf("%d objects and %v slices are remembered", n, w.metric("num_endpoint_slices"))
+	}
+	if !w.r.expected.Matches(client.ObjectKeyFromObject(e), expectations.Versions{"any": "1"}) {
+		t.Error("its slices are still expected")
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
@@ -30,9 +31,9 @@ const releasePoll = 250 * time.Millisecond
 // controller, with no moment at which an address is in no slice. It is for an uninstall, and must run when the
 // reconciler has stopped: it leaves the users' opt-in labels, so a running one would take the objects again.
 //
-// It gives up on the built-in controller when that has mirrored nothing for as long as patience. It returns the
-// objects that no one else mirrors. Those lose Usher's marks but keep its slices, which serve on and no longer change.
-func Release(ctx context.Context, config *rest.Config, namespaces []string, patience time.Duration) (kept []types.NamespacedName, err error) {
+// It gives up on the built-in controller when that has mirrored nothing for as long as timeout. It returns the
+// objects that no one else mirrors. Those lose Usher's marks but keep its slices, which keep serving and no longer change.
+func Release(ctx context.Context, config *rest.Config, namespaces []string, timeout time.Duration) (kept []types.NamespacedName, err error) {
 	config = rest.CopyConfig(config)
 	config.WarningHandlerWithContext = rest.NoWarnings{} // Each call on Endpoints warns that they are deprecated.
 	c, err := client.New(config, client.Options{})
@@ -44,23 +45,23 @@ func Release(ctx context.Context, config *rest.Config, namespaces []string, pati
 		return nil, err
 	}
 	r := &reconciler{
-		size: MaxSliceSize, client: c, live: c, services: serviceReader{c},
-		recorder: directRecorder{ctx, c}, metrics: unread, clock: clock.RealClock{},
+		Clients: controllers.Clients{Client: c, Live: c, Events: directRecorder{ctx, c}, Clock: clock.RealClock{}},
+		size:    MaxSliceSize, services: serviceReader{c}, metrics: unread,
 	}
 	pending, err := findHeld(ctx, c, namespaces)
 	if err != nil {
 		return nil, err
 	}
-	return r.releaseAll(ctx, pending, patience)
+	return r.releaseAll(ctx, pending, timeout)
 }
 
-func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedName, patience time.Duration) ([]types.NamespacedName, error) {
+func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedName, timeout time.Duration) ([]types.NamespacedName, error) {
 	// A failure is one more reason to try again; the last round's are returned.
-	for deadline := time.Now().Add(patience); ; {
+	for deadline := time.Now().Add(timeout); ; {
 		before := len(pending)
 		pending, _ = forEach(pending, func(key types.NamespacedName) (bool, error) { return r.releaseOne(ctx, key, false) })
 		if len(pending) < before {
-			deadline = time.Now().Add(patience)
+			deadline = time.Now().Add(timeout)
 		}
 		if len(pending) == 0 || time.Now().After(deadline) {
 			break
@@ -82,29 +83,29 @@ func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedN
 
 // releaseOne takes a hand-back one step on, and reports whether it is over. On the last try it leaves no marks.
 func (r *reconciler) releaseOne(ctx context.Context, key types.NamespacedName, lastTry bool) (bool, error) {
-	s := &subject{key: key, memory: r.memories.recall(key)}
+	in := &input{key: key, syncState: r.states.get(key)}
 	endpoints := &corev1.Endpoints{}
-	err := r.live.Get(ctx, key, endpoints)
+	err := r.Live.Get(ctx, key, endpoints)
 	if err == nil {
-		err = r.consider(ctx, s, endpoints)
+		err = r.consider(ctx, in, endpoints)
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return false, err
 	}
-	if err := r.gatherOwnSlicesLive(ctx, s); err != nil {
+	if err := r.gatherOwnSlicesLive(ctx, in); err != nil {
 		return false, err
 	}
 
-	if !s.eligible || len(s.own) == 0 {
-		return true, r.letGo(ctx, s)
+	if !in.eligible || len(in.own) == 0 {
+		return true, r.removeOwn(ctx, in)
 	}
-	if !slicemirror.SkippedByUser(s.endpoints.Labels) {
-		if again, err := r.handBack(ctx, s); err != nil || again == 0 {
+	if !slicemirror.SkippedByUser(in.endpoints.Labels) {
+		if again, err := r.handBack(ctx, in); err != nil || again == 0 {
 			return true, err
 		}
 	}
 	if lastTry {
-		return false, r.relabel(ctx, s, slicemirror.Unmarked(s.endpoints.Labels))
+		return false, r.relabel(ctx, in, slicemirror.Unmarked(in.endpoints.Labels))
 	}
 	return false, nil
 }

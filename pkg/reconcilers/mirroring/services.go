@@ -15,13 +15,15 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/usher/usher/internal/kube/controllers"
 )
 
 // services answers the one question that mirroring has about a Service.
 type services interface {
 	// selectorless reports whether the Service exists and has no selector.
 	selectorless(context.Context, types.NamespacedName) (bool, error)
-	// forget says that the answer is no longer of interest.
+	// forget says that the answer is no longer needed.
 	forget(types.NamespacedName)
 }
 
@@ -43,19 +45,15 @@ func (s serviceReader) selectorless(ctx context.Context, key types.NamespacedNam
 func (serviceReader) forget(types.NamespacedName) {}
 
 // trimService keeps of a Service only what serviceReader reads.
-func trimService(object any) (any, error) {
-	service, ok := object.(*corev1.Service)
-	if !ok {
-		return object, nil
-	}
+func trimService(service *corev1.Service) *corev1.Service {
 	return &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: service.Name, ResourceVersion: service.ResourceVersion},
 		Spec:       corev1.ServiceSpec{Selector: service.Spec.Selector},
-	}, nil
+	}
 }
 
 // serviceTracker remembers the answer for the Services that it was asked about, and no others. No selector can
-// pick those out, so it watches all Services without listing or storing them, and drops an answer on any news.
+// pick those out, so it watches all Services without listing or storing them, and drops an answer on any change.
 type serviceTracker struct {
 	live       serviceReader
 	metadata   metadata.Interface
@@ -111,10 +109,10 @@ func (t *serviceTracker) forget(key types.NamespacedName) {
 }
 
 // Start makes the tracker a source of requests: one for each answer that it drops.
-func (t *serviceTracker) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+func (t *serviceTracker) Start(ctx context.Context, queue controllers.Queue) error {
 	for _, namespace := range t.namespaces {
 		resource := t.metadata.Resource(corev1.SchemeGroupVersion.WithResource("services")).Namespace(namespace)
-		reflector := toolscache.NewReflector(watchFromNow(resource), &metav1.PartialObjectMetadata{}, serviceNews{t, namespace, queue}, 0)
+		reflector := toolscache.NewReflector(watchFromNow(resource), &metav1.PartialObjectMetadata{}, serviceChanges{t, namespace, queue}, 0)
 		go reflector.RunWithContext(ctx)
 	}
 	return nil
@@ -142,18 +140,18 @@ type unstreamed struct{ *toolscache.ListWatch }
 
 func (unstreamed) IsWatchListSemanticsUnSupported() bool { return true }
 
-// serviceNews is a reflector's store that stores nothing.
-type serviceNews struct {
+// serviceChanges is a reflector's store that stores nothing.
+type serviceChanges struct {
 	tracker   *serviceTracker
 	namespace string
 	queue     workqueue.TypedInterface[reconcile.Request]
 }
 
-func (n serviceNews) Add(service any) error    { return n.Update(service) }
-func (n serviceNews) Delete(service any) error { return n.Update(service) }
-func (serviceNews) Resync() error              { return nil }
+func (n serviceChanges) Add(service any) error    { return n.Update(service) }
+func (n serviceChanges) Delete(service any) error { return n.Update(service) }
+func (serviceChanges) Resync() error              { return nil }
 
-func (n serviceNews) Update(service any) error {
+func (n serviceChanges) Update(service any) error {
 	name, err := toolscache.ObjectToName(service)
 	if err != nil {
 		return err
@@ -166,8 +164,8 @@ func (n serviceNews) Update(service any) error {
 	return nil
 }
 
-// Replace is called when a watch starts afresh, so any Service may have changed unseen.
-func (n serviceNews) Replace([]any, string) error {
+// Replace is called when a watch starts again, so any Service may have changed unseen.
+func (n serviceChanges) Replace([]any, string) error {
 	n.tracker.mu.Lock()
 	defer n.tracker.mu.Unlock()
 	for key := range n.tracker.answers {
@@ -178,7 +176,7 @@ func (n serviceNews) Replace([]any, string) error {
 	return nil
 }
 
-func (n serviceNews) drop(key types.NamespacedName) {
+func (n serviceChanges) drop(key types.NamespacedName) {
 	delete(n.tracker.answers, key)
 	n.queue.Add(reconcile.Request{NamespacedName: key})
 }

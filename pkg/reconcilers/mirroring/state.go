@@ -1,24 +1,23 @@
 package mirroring
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/usher/usher/internal/kube/expectations"
 )
 
-// memory is what one sync of an Endpoints object leaves for the next. Losing it costs reads, never correctness.
+// syncState is what one sync of an Endpoints object leaves for the next. If it is lost, more is read, and the result is the same.
 // The queue gives a key to one worker at a time, so it needs no lock.
-type memory struct {
-	// versions has the resource version of each of Usher's slices as last read or written. It is nil at first.
-	versions map[types.UID]string
-	wroteAt  time.Time
-	// unsure is set by a write that failed, since it may have happened all the same.
+type syncState struct {
+	wroteAt time.Time
+	// unsure is set by a write that failed, since it may still have been stored.
 	unsure bool
-	// settled has the versions of the Endpoints that those slices are known to be right for.
+	// settled has the versions of the Endpoints that Usher's slices are known to be right for.
 	settled []string
 
 	handover *handover // nil unless a hand-back is under way
@@ -29,46 +28,33 @@ type memory struct {
 	warnedOfBuiltIn bool
 }
 
-func (m *memory) isSettledAt(version string) bool { return slices.Contains(m.settled, version) }
-
-func (m *memory) matches(own []discoveryv1.EndpointSlice) bool {
-	if len(own) != len(m.versions) {
-		return false
+func versionsOf(slices []discoveryv1.EndpointSlice) expectations.Versions {
+	versions := make(expectations.Versions, len(slices))
+	for i := range slices {
+		versions[slices[i].Name] = slices[i].ResourceVersion
 	}
-	for i := range own {
-		if m.versions[own[i].UID] != own[i].ResourceVersion {
-			return false
-		}
-	}
-	return true
+	return versions
 }
 
-func (m *memory) learn(own []discoveryv1.EndpointSlice) {
-	m.versions, m.unsure, m.settled = make(map[types.UID]string, len(own)), false, nil
-	for i := range own {
-		m.versions[own[i].UID] = own[i].ResourceVersion
-	}
-}
-
-type memories struct {
+type syncStates struct {
 	mu    sync.Mutex
-	byKey map[types.NamespacedName]*memory
+	byKey map[types.NamespacedName]*syncState
 }
 
-func (m *memories) recall(key types.NamespacedName) *memory {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.byKey == nil {
-		m.byKey = map[types.NamespacedName]*memory{}
+func (s *syncStates) get(key types.NamespacedName) *syncState {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byKey == nil {
+		s.byKey = map[types.NamespacedName]*syncState{}
 	}
-	if m.byKey[key] == nil {
-		m.byKey[key] = &memory{}
+	if s.byKey[key] == nil {
+		s.byKey[key] = &syncState{}
 	}
-	return m.byKey[key]
+	return s.byKey[key]
 }
 
-func (m *memories) forget(key types.NamespacedName) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.byKey, key)
+func (s *syncStates) forget(key types.NamespacedName) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.byKey, key)
 }

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/testing/testmirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
 )
@@ -63,7 +64,7 @@ func newWorld(t tb, all bool) *world {
 	w.api = fake.NewClientBuilder().
 		WithObjectTracker(clienttesting.NewObjectTracker(scheme.Scheme, scheme.Codecs.UniversalDecoder())).
 		WithGlobalResourceVersionCounter().
-		WithIndex(&discoveryv1.EndpointSlice{}, serviceIndex, serviceOfSlice).
+		WithIndex(&discoveryv1.EndpointSlice{}, discoveryv1.LabelServiceName, func(slice client.Object) []string { return []string{slice.GetLabels()[discoveryv1.LabelServiceName]} }).
 		WithInterceptorFuncs(interceptor.Funcs{Create: func(ctx context.Context, c client.WithWatch, object client.Object, options ...client.CreateOption) error {
 			object.SetUID(uuid.NewUUID())
 			return c.Create(ctx, object, options...)
@@ -85,9 +86,10 @@ func (w *world) restart(all bool) {
 	w.registry, w.writes, w.frozen = prometheus.NewRegistry(), map[string]float64{}, false
 	registered, err := metrics.RegisterMetrics(w.registry, sliceSize)
 	w.must(err)
-	w.r = &reconciler{
-		all: all, size: sliceSize, live: w.api, services: serviceReader{w.api}, recorder: w, metrics: registered, clock: w.clock,
-		client: interceptor.NewClient(w.api, interceptor.Funcs{
+	w.r = &reconciler{all: all, size: sliceSize, services: serviceReader{w.api}, metrics: registered}
+	w.r.Clients = controllers.Clients{
+		Live: w.api, Events: w, Clock: w.clock,
+		Client: interceptor.NewClient(w.api, interceptor.Funcs{
 			List: w.listCached,
 			Create: func(ctx context.Context, c client.WithWatch, slice client.Object, options ...client.CreateOption) error {
 				return w.write("create", func() error { return c.Create(ctx, slice, options...) })
@@ -109,7 +111,7 @@ func (w *world) listCached(ctx context.Context, c client.WithWatch, list client.
 	if !w.frozen {
 		return c.List(ctx, list, options...)
 	}
-	name, _ := (&client.ListOptions{}).ApplyOptions(options).FieldSelector.RequiresExactMatch(serviceIndex)
+	name, _ := (&client.ListOptions{}).ApplyOptions(options).FieldSelector.RequiresExactMatch(discoveryv1.LabelServiceName)
 	list.(*discoveryv1.EndpointSliceList).Items = slices.DeleteFunc(slices.Clone(w.cached), func(slice discoveryv1.EndpointSlice) bool {
 		return slice.Labels[discoveryv1.LabelServiceName] != name
 	})

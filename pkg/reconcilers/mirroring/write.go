@@ -20,44 +20,44 @@ import (
 const skipMirror = discoveryv1.LabelSkipMirror
 
 // mirror carries out a plan, up to the first write that fails. Its metrics tell what was done, not what was planned.
-func (r *reconciler) mirror(ctx context.Context, s *subject, desired slicemirror.Desired, plan slicemirror.Plan) error {
+func (r *reconciler) mirror(ctx context.Context, in *input, desired slicemirror.Desired, plan slicemirror.Plan) error {
 	if len(desired.Invalid) > 0 {
-		r.warn(s, reasonInvalidAddress, "Skipped %s: %s. Use IP addresses that are not loopback, link-local or unspecified",
+		r.warn(in, reasonInvalidAddress, "Skipped %s: %s. Use IP addresses that are not loopback, link-local or unspecified",
 			countAddresses(len(desired.Invalid)), quoteSome(desired.Invalid))
 	}
-	exist := groupsOf(s.own)
-	done, err := r.writeAll(ctx, s, plan, exist)
+	exist := groupsOf(in.own)
+	done, err := r.writeAll(ctx, in, plan, exist)
 
 	changes := done.Changes()
 	r.metrics.EndpointsAddedPerSync.Observe(float64(changes.Added))
 	r.metrics.EndpointsUpdatedPerSync.Observe(float64(changes.Updated))
 	r.metrics.EndpointsRemovedPerSync.Observe(float64(changes.Removed))
 	r.metrics.AddressesSkippedPerSync.Observe(float64(len(desired.Invalid)))
-	r.setGauges(s.key, desired, exist)
+	r.setGauges(in.key, desired, exist)
 	return err
 }
 
-// writeAll keeps exist and the memory in step with each write, and returns those that succeeded.
-func (r *reconciler) writeAll(ctx context.Context, s *subject, plan slicemirror.Plan, exist map[types.UID]slicemirror.GroupKey) (slicemirror.Plan, error) {
+// writeAll updates exist and the expected slices after each write, and returns those that succeeded.
+func (r *reconciler) writeAll(ctx context.Context, in *input, plan slicemirror.Plan, exist map[types.UID]slicemirror.GroupKey) (slicemirror.Plan, error) {
 	done := make(slicemirror.Plan, 0, len(plan))
 	for _, write := range plan {
 		slice, err := r.write(ctx, write)
-		s.wroteAt = r.clock.Now()
+		in.wroteAt = r.Clock.Now()
 		switch {
 		case err == nil:
 			done = append(done, write)
 		case write.Operation == slicemirror.Delete && apierrors.IsNotFound(err):
 			slice = write.Slice // It was gone already, so its endpoints are not counted as removed again.
 		default:
-			s.unsure = true
+			in.unsure = true
 			return done, err
 		}
 		if write.Operation == slicemirror.Delete {
 			delete(exist, slice.UID)
-			delete(s.versions, slice.UID)
+			r.expected.Deleted(in.key, slice)
 		} else {
 			exist[slice.UID] = slicemirror.KeyOf(slice)
-			s.versions[slice.UID] = slice.ResourceVersion
+			r.expected.Wrote(in.key, slice)
 		}
 	}
 	return done, nil
@@ -69,11 +69,11 @@ func (r *reconciler) write(ctx context.Context, write slicemirror.Write) (*disco
 	var err error
 	switch write.Operation {
 	case slicemirror.Create:
-		err = r.client.Create(ctx, slice)
+		err = r.Client.Create(ctx, slice)
 	case slicemirror.Update:
-		err = r.client.Update(ctx, slice)
+		err = r.Client.Update(ctx, slice)
 	case slicemirror.Delete:
-		err = r.client.Delete(ctx, slice, client.Preconditions{UID: &slice.UID})
+		err = r.Client.Delete(ctx, slice, client.Preconditions{UID: &slice.UID})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s an EndpointSlice: %w", write.Operation, err)
@@ -107,19 +107,19 @@ func (r *reconciler) setGauges(key types.NamespacedName, desired slicemirror.Des
 	r.metrics.Cache.UpdateEndpointPortCache(key, ports)
 }
 
-// relabel gives the Endpoints the labels, provided that it is still the version that they were worked out for.
-func (r *reconciler) relabel(ctx context.Context, s *subject, labels map[string]string) error {
-	if maps.Equal(labels, s.endpoints.Labels) {
+// relabel gives the Endpoints the labels, provided that it is still the version that they were computed from.
+func (r *reconciler) relabel(ctx context.Context, in *input, labels map[string]string) error {
+	if maps.Equal(labels, in.endpoints.Labels) {
 		return nil
 	}
 	before := &corev1.Endpoints{ObjectMeta: metav1.ObjectMeta{
-		Namespace: s.key.Namespace, Name: s.key.Name, ResourceVersion: s.endpoints.ResourceVersion, Labels: s.endpoints.Labels,
+		Namespace: in.key.Namespace, Name: in.key.Name, ResourceVersion: in.endpoints.ResourceVersion, Labels: in.endpoints.Labels,
 	}}
 	after := before.DeepCopy()
 	after.Labels = labels
-	if err := r.client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := r.Client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("label the Endpoints: %w", err)
 	}
-	s.endpoints = after
+	in.endpoints = after
 	return nil
 }

@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/usher/usher/internal/kube"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
@@ -52,7 +53,7 @@ func (g *Gates) setupConflicts(mgr manager.Manager) error {
 	// A label selector cannot ask for gated pods or these, so they have a cache of their own.
 	options := g.CacheOptions()
 	options.DefaultLabelSelector = labels.SelectorFromSet(labels.Set{archfilter.ConflictLabel: archfilter.ConflictValue})
-	options.DefaultTransform = trimConflict
+	options.DefaultTransform = controllers.Trim(trimConflict)
 	pods, err := cache.New(g.options.Config, options)
 	if err != nil {
 		return fmt.Errorf("making the cache of pods in conflict: %w", err)
@@ -62,27 +63,21 @@ func (g *Gates) setupConflicts(mgr manager.Manager) error {
 	isNew := predicate.TypedFuncs[pod]{UpdateFunc: func(e event.TypedUpdateEvent[pod]) bool { return e.ObjectOld.UID != e.ObjectNew.UID }}
 	reporter := &conflictReporter{Gates: g, pods: pods, told: utilcache.NewLRUExpireCache(rememberedOwners)}
 	c, err := newController("placement-conflict", reporter, ownerQuietTime,
-		source.Kind(pods, metadataOf("v1", "Pod"), &handler.TypedEnqueueRequestForObject[pod]{}, isNew))
+		source.Kind(pods, kube.MetadataOf(corev1.SchemeGroupVersion.WithKind("Pod")), &handler.TypedEnqueueRequestForObject[pod]{}, isNew))
 	if err != nil {
 		return err
 	}
 	return errors.Join(mgr.Add(pods), mgr.Add(c))
 }
 
-func metadataOf(apiVersion, kind string) *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}}
-}
-
-func trimConflict(object any) (any, error) {
-	if pod, ok := object.(*metav1.PartialObjectMetadata); ok {
-		record := archfilter.Record{Problem: archfilter.RecordOf(&corev1.Pod{ObjectMeta: pod.ObjectMeta}).Problem}
-		pod.Annotations, pod.Labels, pod.ManagedFields = map[string]string{archfilter.Annotation: record.String()}, nil, nil
-	}
-	return object, nil
+func trimConflict(pod *metav1.PartialObjectMetadata) *metav1.PartialObjectMetadata {
+	record := archfilter.Record{Problem: archfilter.RecordOf(&corev1.Pod{ObjectMeta: pod.ObjectMeta}).Problem}
+	pod.Annotations, pod.Labels, pod.ManagedFields = map[string]string{archfilter.Annotation: record.String()}, nil, nil
+	return pod
 }
 
 func (r *conflictReporter) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	pod := metadataOf("v1", "Pod")
+	pod := kube.MetadataOf(corev1.SchemeGroupVersion.WithKind("Pod"))
 	if err := r.pods.Get(ctx, request.NamespacedName, pod); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}

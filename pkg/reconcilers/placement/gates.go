@@ -69,25 +69,17 @@ func New(options Options) (*Gates, error) {
 
 // CacheOptions keep only gated pods, and of those only what placement reads.
 func (g *Gates) CacheOptions() cache.Options {
-	options := cache.Options{
+	return cache.Options{
 		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{archfilter.GatedLabel: archfilter.GatedValue}),
-		DefaultTransform:     trim,
-		DefaultNamespaces:    map[string]cache.Config{},
+		DefaultTransform:     controllers.Trim(trim),
+		DefaultNamespaces:    controllers.InNamespaces(g.options.Namespaces),
 	}
-	for _, namespace := range g.options.Namespaces {
-		options.DefaultNamespaces[namespace] = cache.Config{}
-	}
-	return options
 }
 
-func trim(object any) (any, error) {
-	pod, ok := object.(*corev1.Pod)
-	if !ok {
-		return object, nil
-	}
+func trim(pod *corev1.Pod) *corev1.Pod {
 	trimmed := archfilter.Trim(pod)
 	trimmed.Name, trimmed.UID, trimmed.ResourceVersion, trimmed.CreationTimestamp = pod.Name, pod.UID, pod.ResourceVersion, pod.CreationTimestamp
-	return trimmed, nil
+	return trimmed
 }
 
 // Setup adds the leader's reconcilers, which need a Placer, to a manager whose cache has CacheOptions.

@@ -41,11 +41,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 	after, err := r.step(ctx, pod)
-	if apierrors.IsConflict(err) {
-		return controllers.Retry()
-	}
 	if client.IgnoreNotFound(err) != nil {
-		return reconcile.Result{}, fmt.Errorf("lifting the gate: %w", err)
+		return controllers.Result(0, fmt.Errorf("lifting the gate: %w", err))
 	}
 	return reconcile.Result{RequeueAfter: after}, nil
 }

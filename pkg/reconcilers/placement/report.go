@@ -3,7 +3,6 @@ package placement
 import (
 	"context"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
@@ -26,9 +26,6 @@ const (
 )
 
 const eventPrefix = "usher-placement-"
-
-// maxNoteBytes is the API server's limit.
-const maxNoteBytes = 1024
 
 // warn writes the Event itself: a recorder belongs to a manager, which only the leader has.
 func (g *Gates) warn(ctx context.Context, pod *corev1.Pod, reason, note string) {
@@ -50,7 +47,7 @@ func (g *Gates) newWarning(regarding corev1.ObjectReference, action, reason, not
 		Type:                corev1.EventTypeWarning,
 		Action:              action,
 		Reason:              reason,
-		Note:                strings.ToValidUTF8(note[:min(len(note), maxNoteBytes)], ""),
+		Note:                eventnote.Truncate(note),
 	}
 }
 

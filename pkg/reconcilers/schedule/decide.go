@@ -3,22 +3,23 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/spark/cronspec"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 // plan is what to do about a schedule, in the order of its fields.
 type plan struct {
-	// replaced are unfinished runs that make way for start.
+	// replaced are unfinished runs that are deleted before start is created.
 	replaced []*v1beta2.SparkApplication
 	start    *v1beta2.SparkApplication
 	// expired are finished runs beyond the history limits.
@@ -70,7 +71,7 @@ func decide(schedule *v1beta2.ScheduledSparkApplication, runs []*v1beta2.SparkAp
 }
 
 // followEdit moves the next run when the schedule or its zone has changed. The Spark operator records
-// neither, so its next run stands unless the schedule has an earlier one.
+// neither, so its next run is kept unless the schedule has an earlier one.
 func (p *plan) followEdit(spec v1beta2.ScheduledSparkApplicationSpec, next time.Time) {
 	current := strings.TrimSpace(spec.Schedule + " " + spec.TimeZone)
 	seen := p.status.ObservedSchedule
@@ -106,7 +107,7 @@ func (p *plan) keepHistory(spec v1beta2.ScheduledSparkApplicationSpec, runs []*v
 }
 
 func (p *plan) fire(schedule *v1beta2.ScheduledSparkApplication, runs []*v1beta2.SparkApplication, tick, now time.Time) {
-	unfinished := slices.DeleteFunc(slices.Clone(runs), finished)
+	unfinished := slices.DeleteFunc(slices.Clone(runs), func(run *v1beta2.SparkApplication) bool { return sparksubmit.Finished(run.Status) })
 	switch schedule.Spec.ConcurrencyPolicy {
 	case v1beta2.ConcurrencyForbid:
 		if len(unfinished) > 0 {
@@ -120,20 +121,12 @@ func (p *plan) fire(schedule *v1beta2.ScheduledSparkApplication, runs []*v1beta2
 	p.status.LastRun, p.status.LastRunName = metav1.NewTime(now), p.start.Name
 }
 
-func finished(run *v1beta2.SparkApplication) bool {
-	state := run.Status.AppState.State
-	return state == v1beta2.CompletedState || state == v1beta2.FailedState || state == v1beta2.KilledState
-}
-
 func newRun(schedule *v1beta2.ScheduledSparkApplication, tick time.Time) *v1beta2.SparkApplication {
-	labels := map[string]string{}
-	maps.Copy(labels, schedule.Labels)
-	labels[v1beta2.LabelScheduledAppName] = schedule.Name
 	return &v1beta2.SparkApplication{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:      fmt.Sprintf("%s-%d", schedule.Name, tick.UnixNano()),
 			Namespace: schedule.Namespace,
-			Labels:    labels,
+			Labels:    labels.Merge(schedule.Labels, labels.Set{v1beta2.LabelScheduledAppName: schedule.Name}),
 			OwnerReferences: []metav1.OwnerReference{
 				*metav1.NewControllerRef(schedule, v1beta2.GroupVersion.WithKind(v1beta2.ScheduledSparkApplicationKind)),
 			},

@@ -9,88 +9,57 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/client-go/tools/events"
-	"k8s.io/utils/clock"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-const (
-	workers = 4
-	// runsIndex finds a schedule's runs by its UID.
-	runsIndex = "schedule"
-	// maxMessage keeps a reason within what an Event may hold.
-	maxMessage = 250
-)
+const workers = 4
 
 type reconciler struct {
-	client       client.Client
-	live         client.Reader
-	recorder     events.EventRecorder
-	clock        clock.PassiveClock
+	controllers.Clients
 	ownNamespace string
 }
 
 // Setup adds the reconciler to a manager. Schedules in ownNamespace, which is Usher's, start nothing.
 func Setup(mgr manager.Manager, ownNamespace string) error {
-	err := mgr.GetFieldIndexer().IndexField(context.Background(), &v1beta2.SparkApplication{}, runsIndex, func(run client.Object) []string {
-		if owner := metav1.GetControllerOfNoCopy(run); owner != nil {
-			return []string{string(owner.UID)}
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("indexing runs: %w", err)
+	if err := controllers.IndexByOwner(mgr, &v1beta2.SparkApplication{}); err != nil {
+		return err
 	}
 	return builder.ControllerManagedBy(mgr).
 		Named("schedule").
 		For(&v1beta2.ScheduledSparkApplication{}, builder.WithPredicates(stored.Changed())).
 		Owns(&v1beta2.SparkApplication{}).
 		WithOptions(controllers.Options(workers, 100*time.Millisecond, 30*time.Second)).
-		Complete(&reconciler{
-			client:       mgr.GetClient(),
-			live:         mgr.GetAPIReader(),
-			recorder:     mgr.GetEventRecorder("usher"),
-			clock:        clock.RealClock{},
-			ownNamespace: ownNamespace,
-		})
+		Complete(&reconciler{Clients: controllers.ClientsOf(mgr, "usher"), ownNamespace: ownNamespace})
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	schedule, p, err := r.plan(ctx, r.client, request.NamespacedName, func(schedule client.Object) client.ListOption {
-		return client.MatchingFields{runsIndex: string(schedule.GetUID())}
+	schedule, p, err := r.plan(ctx, r.Client, request.NamespacedName, func(schedule client.Object) client.ListOption {
+		return client.MatchingFields{controllers.OwnerIndex: string(schedule.GetUID())}
 	})
 	// A cache may show a tick that has fired, or miss the run that forbids this one.
 	if err == nil && (p.ticked || len(p.expired) > 0) {
-		schedule, p, err = r.plan(ctx, r.live, request.NamespacedName, func(schedule client.Object) client.ListOption {
+		schedule, p, err = r.plan(ctx, r.Live, request.NamespacedName, func(schedule client.Object) client.ListOption {
 			return client.MatchingLabels{v1beta2.LabelScheduledAppName: schedule.GetName()}
 		})
 	}
 	if err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	err = r.write(ctx, schedule, p)
-	if apierrors.IsConflict(err) {
-		return controllers.Retry()
-	}
-	if err != nil {
-		return reconcile.Result{}, err
-	}
-	return reconcile.Result{RequeueAfter: p.wait}, nil
+	return controllers.Result(p.wait, r.write(ctx, schedule, p))
 }
 
 func (r *reconciler) plan(ctx context.Context, reader client.Reader, key types.NamespacedName, runsOf func(client.Object) client.ListOption) (*v1beta2.ScheduledSparkApplication, plan, error) {
@@ -113,7 +82,7 @@ func (r *reconciler) plan(ctx context.Context, reader client.Reader, key types.N
 	}
 	// It may have been stored while another webhook, or none, was in charge.
 	v1beta2.SetScheduledSparkApplicationDefaults(schedule)
-	return schedule, decide(schedule, runs, r.check(schedule), r.clock.Now()), nil
+	return schedule, decide(schedule, runs, r.check(schedule), r.Clock.Now()), nil
 }
 
 // check returns why no run could be submitted. It leaves out the other rules of admission, which a schedule may be older than.
@@ -121,12 +90,12 @@ func (r *reconciler) check(schedule *v1beta2.ScheduledSparkApplication) error {
 	if schedule.Namespace == r.ownNamespace {
 		return fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", r.ownNamespace)
 	}
-	run := newRun(schedule, r.clock.Now())
+	run := newRun(schedule, r.Clock.Now())
 	if len(run.Name) > validation.LabelValueMaxLength {
 		return field.Invalid(field.NewPath("metadata", "name"), schedule.Name,
 			fmt.Sprintf("gives runs names such as %s, which are too long for a label: shorten it", run.Name))
 	}
-	if ptr.Deref(run.Spec.ManagedBy, v1beta2.ManagedByOperator) != v1beta2.ManagedByOperator {
+	if !sparksubmit.RunsHere(&run.Spec) {
 		return nil
 	}
 	found := sparksubmit.Check(run, field.NewPath("spec", "template"))
@@ -136,39 +105,38 @@ func (r *reconciler) check(schedule *v1beta2.ScheduledSparkApplication) error {
 func (r *reconciler) write(ctx context.Context, schedule *v1beta2.ScheduledSparkApplication, p plan) error {
 	for _, run := range slices.Concat(p.replaced, p.expired) {
 		// A run that has changed since we looked may have finished, or been edited into running again.
-		exactly := client.Preconditions{UID: &run.UID, ResourceVersion: &run.ResourceVersion}
-		if err := r.client.Delete(ctx, run, exactly, client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {
+		if err := r.DeleteUnchanged(ctx, run); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting the run %s: %w", run.Name, err)
 		}
 	}
 	if p.start != nil {
-		if err := r.client.Create(ctx, p.start); err != nil {
+		if err := r.Client.Create(ctx, p.start); err != nil {
 			return r.reportLate(ctx, schedule, fmt.Errorf("creating the run %s: %w", p.start.Name, err))
 		}
-		r.recorder.Eventf(schedule, p.start, corev1.EventTypeNormal, "RunStarted", "Schedule", "Started %s", p.start.Name)
+		r.Events.Eventf(schedule, p.start, corev1.EventTypeNormal, "RunStarted", "Schedule", "Started %s", p.start.Name)
 	}
 	if equality.Semantic.DeepEqual(schedule.Status, p.status) {
 		return nil
 	}
 	schedule.Status = p.status
-	if err := r.client.Status().Update(ctx, schedule); err != nil {
+	if err := r.Client.Status().Update(ctx, schedule); err != nil {
 		return client.IgnoreNotFound(err)
 	}
 	switch {
 	case p.skipped != "":
-		r.recorder.Eventf(schedule, nil, corev1.EventTypeNormal, "RunSkipped", "Schedule", "%s", p.skipped)
+		r.Events.Eventf(schedule, nil, corev1.EventTypeNormal, "RunSkipped", "Schedule", "%s", p.skipped)
 	case p.status.ScheduleState == v1beta2.FailedValidationState:
-		r.recorder.Eventf(schedule, nil, corev1.EventTypeWarning, "FailedValidation", "Schedule", "%.*s", maxMessage, p.status.Reason)
+		r.Events.Eventf(schedule, nil, corev1.EventTypeWarning, "FailedValidation", "Schedule", "%s", eventnote.Truncate(p.status.Reason))
 	}
 	return nil
 }
 
 // reportLate says why a run could not be created. The tick stays due, so the run is late and not lost.
 func (r *reconciler) reportLate(ctx context.Context, schedule *v1beta2.ScheduledSparkApplication, cause error) error {
-	r.recorder.Eventf(schedule, nil, corev1.EventTypeWarning, "RunDelayed", "Schedule", "%.*s", maxMessage, cause.Error())
+	r.Events.Eventf(schedule, nil, corev1.EventTypeWarning, "RunDelayed", "Schedule", "%s", eventnote.Truncate(cause.Error()))
 	if schedule.Status.Reason != cause.Error() {
 		schedule.Status.Reason = cause.Error()
-		if err := r.client.Status().Update(ctx, schedule); err != nil {
+		if err := r.Client.Status().Update(ctx, schedule); err != nil {
 			return fmt.Errorf("%w; saying so in the status: %w", cause, err)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/kube/eventnote"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -18,7 +20,7 @@ const (
 	// stop deletes all that was created for the application, and stopAndWait also needs its driver gone.
 	stop
 	stopAndWait
-	// release deletes what would hold room in a queue, or hold up a drain, after the end.
+	// release deletes what would otherwise keep a place in a queue, or block a drain, after the application has ended.
 	release
 	// expire deletes the application.
 	expire
@@ -26,17 +28,17 @@ const (
 
 // plan is one step of the life cycle. Its methods are pure.
 type plan struct {
-	facts
+	input
 	action action
 	status v1beta2.SparkApplicationStatus
-	events []event
+	events []eventnote.Event
 	// wait is the time until another step is due though nothing changes, or zero.
 	wait time.Duration
 }
 
-func decide(seen facts) *plan {
-	p := &plan{facts: seen, status: *seen.app.Status.DeepCopy()}
-	// An edit stays unnoticed, and so due, for as long as the label is there.
+func decide(in input) *plan {
+	p := &plan{input: in, status: *in.app.Status.DeepCopy()}
+	// While the label is there an edit is not recorded, so it takes effect once the label is removed.
 	if p.app.Labels[v1beta2.LabelApplicationState] == string(v1beta2.KilledState) {
 		p.kill()
 		return p
@@ -52,8 +54,8 @@ func decide(seen facts) *plan {
 
 func (p *plan) advance() {
 	switch state := p.status.AppState.State; {
-	case finished(p.status):
-		p.rest()
+	case sparksubmit.Finished(p.status):
+		p.retain()
 	case hasDriver(p.status):
 		// A run that has ended keeps its result, even if it was suspended meanwhile.
 		if p.follow(); hasDriver(p.status) && p.suspended() {
@@ -64,10 +66,10 @@ func (p *plan) advance() {
 	case state == v1beta2.SuspendingState:
 		p.action = stopAndWait
 		p.forgetRun()
-		p.enter(v1beta2.SuspendedState, normal(applicationSuspended, "Suspended"))
+		p.enter(v1beta2.SuspendedState, eventnote.Normal(applicationSuspended, "Suspended"))
 	case state == v1beta2.SuspendedState:
 		if !p.suspended() {
-			p.enter(v1beta2.ResumingState, normal(applicationResuming, "Resuming"))
+			p.enter(v1beta2.ResumingState, eventnote.Normal(applicationResuming, "Resuming"))
 		}
 	case state == v1beta2.InvalidatingState:
 		p.zeroCounters()
@@ -81,7 +83,7 @@ func (p *plan) advance() {
 
 func (p *plan) invalidate() {
 	state := p.status.AppState.State
-	begun := hasDriver(p.status) || finished(p.status) ||
+	begun := hasDriver(p.status) || sparksubmit.Finished(p.status) ||
 		state == v1beta2.SucceedingState || state == v1beta2.FailingState || state == v1beta2.FailedSubmissionState
 	p.zeroCounters()
 	if !begun {
@@ -94,26 +96,26 @@ func (p *plan) invalidate() {
 // rerun leaves the last run's objects to the next submission, which waits until its driver is gone.
 func (p *plan) rerun(why string) {
 	p.forgetRun()
-	p.enter(v1beta2.PendingRerunState, normal(applicationPendingRerun, "%s: running again", why))
+	p.enter(v1beta2.PendingRerunState, eventnote.Normal(applicationPendingRerun, "%s: running again", why))
 }
 
 func (p *plan) suspend() {
-	p.enter(v1beta2.SuspendingState, normal(applicationSuspending, "Suspending"))
+	p.enter(v1beta2.SuspendingState, eventnote.Normal(applicationSuspending, "Suspending"))
 }
 
 func (p *plan) kill() {
-	if finished(p.status) {
-		p.rest()
+	if sparksubmit.Finished(p.status) {
+		p.retain()
 		return
 	}
 	p.status.SpecHash, p.status.ObservedGeneration = p.specHash, p.app.Generation
 	p.action, p.status.TerminationTime = stop, metav1.NewTime(p.now)
 	p.settleExecutors(v1beta2.ExecutorFailedState)
-	p.enter(v1beta2.KilledState, warning(applicationKilled, "Killed by the label %s", v1beta2.LabelApplicationState))
+	p.enter(v1beta2.KilledState, eventnote.Warning(applicationKilled, "Killed by the label %s", v1beta2.LabelApplicationState))
 }
 
-// rest keeps a finished application for its time to live.
-func (p *plan) rest() {
+// retain keeps a finished application for its time to live.
+func (p *plan) retain() {
 	if p.status.TerminationTime.IsZero() {
 		p.status.TerminationTime = metav1.NewTime(p.now)
 	}
@@ -123,7 +125,7 @@ func (p *plan) rest() {
 	}
 }
 
-func (p *plan) enter(state v1beta2.ApplicationStateType, events ...event) {
+func (p *plan) enter(state v1beta2.ApplicationStateType, events ...eventnote.Event) {
 	p.status.AppState = v1beta2.ApplicationState{State: state}
 	p.events = append(p.events, events...)
 }
@@ -147,11 +149,6 @@ func (p *plan) due(moment time.Time) bool {
 }
 
 func (p *plan) suspended() bool { return ptr.Deref(p.app.Spec.Suspend, false) }
-
-func finished(status v1beta2.SparkApplicationStatus) bool {
-	state := status.AppState.State
-	return state == v1beta2.CompletedState || state == v1beta2.FailedState || state == v1beta2.KilledState
-}
 
 // hasDriver reports whether a driver was created and has not been seen to end.
 // A first submission that is held up is SUBMITTED too, but has no ID and no attempt.

@@ -100,16 +100,16 @@ func TestDecide(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			seen := facts{now: noon, startTimeout: time.Minute, specHash: "v1:new", app: &v1beta2.SparkApplication{
+			in := input{now: noon, startTimeout: time.Minute, specHash: "v1:new", app: &v1beta2.SparkApplication{
 				ObjectMeta: metav1.ObjectMeta{Generation: 2},
 				Spec:       *parse[v1beta2.SparkApplicationSpec](t, "{"+c.spec+"}"),
 				Status:     *parse[v1beta2.SparkApplicationStatus](t, "{"+c.status+"}"),
 			}}
-			seen.app.Status.AppState.State, seen.app.Status.SubmissionID = v1beta2.ApplicationStateType(c.state), "id"
+			in.app.Status.AppState.State, in.app.Status.SubmissionID = v1beta2.ApplicationStateType(c.state), "id"
 			if c.driver != "" {
-				seen.driver = podWith("driver", *parse[corev1.PodStatus](t, "{"+c.driver+"}"))
+				in.driver = podWith("driver", *parse[corev1.PodStatus](t, "{"+c.driver+"}"))
 			}
-			p := decide(seen)
+			p := decide(in)
 			state := p.status.AppState
 			if state.State != c.want || p.action != c.action || p.wait != c.wait || p.status.ConsecutiveFailures != c.failures || !strings.Contains(state.ErrorMessage, c.message) {
 				t.Errorf("got %+v, action %d, wait %s and %d failures; want %+v", state, p.action, p.wait, p.status.ConsecutiveFailures, c)
@@ -140,7 +140,7 @@ func TestTheHashOfAStoredSpecIsStable(t *testing.T) {
 	}
 }
 
-func TestOnlyAVerdictFailsASubmission(t *testing.T) {
+func TestOnlyATerminalErrorFailsASubmission(t *testing.T) {
 	pods := corev1.Resource("pods")
 	forbidden := func(why string) error { return apierrors.NewForbidden(pods, "driver", errors.New(why)) }
 	for err, want := range map[error]bool{
@@ -154,8 +154,8 @@ func TestOnlyAVerdictFailsASubmission(t *testing.T) {
 		apierrors.NewConflict(pods, "driver", errors.New("")):    false,
 		errors.New("connection refused"):                         false,
 	} {
-		if _, refused := errors.AsType[refusal](classify(fmt.Errorf("creating: %w", err))); refused != want {
-			t.Errorf("%v: got refusal %t, want %t", err, refused, want)
+		if _, refused := errors.AsType[terminalError](classify(fmt.Errorf("creating: %w", err))); refused != want {
+			t.Errorf("%v: got terminalError %t, want %t", err, refused, want)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/usher/usher/internal/kube/shape"
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -33,8 +34,8 @@ func TestEveryLifeCycleFieldHasAnEffect(t *testing.T) {
 		outcome := func(spec string) string {
 			app := parse[v1beta2.SparkApplication](t, fmt.Sprintf("{spec: {%s}, status: {applicationState: {state: %q}}}", spec, c.state))
 			app.Status.TerminationTime.Time, app.Status.LastSubmissionAttemptTime.Time = noon, noon
-			p := decide(facts{app: app, now: noon})
-			return fmt.Sprint(ours(app), p.action, p.wait, p.status.AppState.State)
+			p := decide(input{app: app, now: noon})
+			return fmt.Sprint(sparksubmit.RunsHere(&app.Spec), p.action, p.wait, p.status.AppState.State)
 		}
 		if outcome(c.from) == outcome(c.to) {
 			t.Errorf("spec.%s has no effect", name)

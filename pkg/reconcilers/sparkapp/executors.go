@@ -18,7 +18,7 @@ func (p *plan) followExecutors(succeeded bool) {
 	before := p.status.ExecutorState
 	states := make(map[string]v1beta2.ExecutorState, len(before))
 	for name, state := range before {
-		// It stays so if its pod has gone unseen, until the end of the run tells.
+		// If its pod has disappeared, it stays unknown until the run ends.
 		if states[name] = state; !settled(state) {
 			states[name] = v1beta2.ExecutorUnknownState
 		}
@@ -39,7 +39,7 @@ func (p *plan) followExecutors(succeeded bool) {
 	bound(states)
 	for _, name := range slices.Sorted(maps.Keys(states)) {
 		if state := states[name]; state != before[name] && (state != v1beta2.ExecutorUnknownState || !succeeded) {
-			p.events = append(p.events, executorEvent(name, state, failures[name]))
+			p.addExecutorEvent(name, state, failures[name])
 		}
 	}
 	p.status.ExecutorState = states
@@ -50,7 +50,7 @@ func (p *plan) settleExecutors(outcome v1beta2.ExecutorState) {
 	for _, name := range slices.Sorted(maps.Keys(p.status.ExecutorState)) {
 		if !settled(p.status.ExecutorState[name]) {
 			p.status.ExecutorState[name] = outcome
-			p.events = append(p.events, executorEvent(name, outcome, "ended with its driver"))
+			p.addExecutorEvent(name, outcome, "ended with its driver")
 		}
 	}
 }
@@ -70,7 +70,7 @@ func executorState(pod *corev1.Pod) v1beta2.ExecutorState {
 	}
 }
 
-// dismissed reports whether the executor died of being deleted, which is how a driver lets go of one.
+// dismissed reports whether the executor exited because it was deleted, which is how a driver scales down.
 func dismissed(pod *corev1.Pod) bool {
 	const sigkill, sigterm = 128 + 9, 128 + 15
 	exit := sparkState(pod).Terminated

@@ -12,7 +12,7 @@ import (
 )
 
 func TestExecutorStateIsBoundedButKeepsEveryRunningExecutor(t *testing.T) {
-	p := &plan{}
+	p := &plan{input: input{app: &v1beta2.SparkApplication{}}}
 	name := func(number int) string { return fmt.Sprint("exec-", number) }
 	// The first executor runs throughout. The others come in waves, and their pods stay.
 	for _, wave := range []struct{ failed, running, pending int }{{0, 10, 5}, {900, 300, 0}, {1200, 1500, 200}, {5000, 20, 20}} {

@@ -8,13 +8,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/kube"
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 const (
 	// creationGrace is how long after its submission a driver may be missing.
 	creationGrace = 10 * time.Second
-	// pollInterval is the wait for what no watch tells of.
+	// pollInterval is the time between looks at what no watch reports.
 	pollInterval = 2 * time.Second
 )
 
@@ -23,7 +25,7 @@ func (p *plan) follow() {
 	if p.driver == nil {
 		if p.status.AppState.State != v1beta2.SubmittedState || p.due(p.status.LastSubmissionAttemptTime.Add(creationGrace)) {
 			p.status.DriverInfo.PodState = ""
-			p.events = append(p.events, warning(driverNotFound, "Driver %s was not found", p.status.DriverInfo.PodName))
+			p.events = append(p.events, eventnote.Warning(driverNotFound, "Driver %s was not found", p.status.DriverInfo.PodName))
 			p.fail("driver pod not found")
 		}
 		return
@@ -48,18 +50,18 @@ func (p *plan) followPhase(phase corev1.PodPhase) {
 		p.awaitStart()
 	case corev1.PodRunning:
 		if state != v1beta2.RunningState {
-			p.enter(v1beta2.RunningState, normal(driverRunning, "Driver %s is running", name))
+			p.enter(v1beta2.RunningState, eventnote.Normal(driverRunning, "Driver %s is running", name))
 		}
 	case corev1.PodSucceeded:
 		p.status.TerminationTime, p.status.ConsecutiveFailures = metav1.NewTime(p.now), 0
 		p.settleExecutors(v1beta2.ExecutorCompletedState)
-		p.enter(v1beta2.SucceedingState, normal(driverCompleted, "Driver %s completed", name))
+		p.enter(v1beta2.SucceedingState, eventnote.Normal(driverCompleted, "Driver %s completed", name))
 	case corev1.PodFailed:
-		p.events = append(p.events, warning(driverFailed, "Driver %s failed", name))
+		p.events = append(p.events, eventnote.Warning(driverFailed, "Driver %s failed", name))
 		p.fail("driver " + whyFailed(p.driver))
 	default:
 		if state != v1beta2.UnknownState {
-			p.enter(v1beta2.UnknownState, warning(driverUnknown, "The state of driver %s is unknown", name))
+			p.enter(v1beta2.UnknownState, eventnote.Warning(driverUnknown, "The state of driver %s is unknown", name))
 		}
 	}
 }
@@ -68,7 +70,7 @@ func (p *plan) noteDriver(driver *corev1.Pod, phase corev1.PodPhase) {
 	p.status.SparkApplicationID = cmp.Or(driver.Labels[v1beta2.LabelSparkAppSelector], p.status.SparkApplicationID)
 	info := &p.status.DriverInfo
 	info.PodName, info.PodState, info.CreationTimestamp = driver.Name, string(phase), driver.CreationTimestamp
-	if ended(phase) {
+	if kube.Ended(phase) {
 		info.TerminationTime = metav1.NewTime(p.now)
 		if exit := sparkState(driver).Terminated; exit != nil && !exit.FinishedAt.IsZero() {
 			info.TerminationTime = exit.FinishedAt
@@ -78,9 +80,9 @@ func (p *plan) noteDriver(driver *corev1.Pod, phase corev1.PodPhase) {
 
 // awaitStart says why the driver has not started. Its time runs from when a node takes it: until then it is queueing.
 func (p *plan) awaitStart() {
-	why := shorten(whyPending(p.driver))
+	why := eventnote.Truncate(whyPending(p.driver))
 	if why != "" && why != p.status.AppState.ErrorMessage {
-		p.events = append(p.events, warning(driverPending, "Driver %s is pending: %s", p.driver.Name, why))
+		p.events = append(p.events, eventnote.Warning(driverPending, "Driver %s is pending: %s", p.driver.Name, why))
 	}
 	p.status.AppState = v1beta2.ApplicationState{State: v1beta2.SubmittedState, ErrorMessage: why}
 	since := p.driver.Status.StartTime
@@ -98,7 +100,7 @@ func (p *plan) fail(why string) {
 	}
 	p.status.ConsecutiveFailures++
 	p.status.TerminationTime = metav1.NewTime(p.now)
-	p.status.AppState = v1beta2.ApplicationState{State: v1beta2.FailingState, ErrorMessage: shorten(why)}
+	p.status.AppState = v1beta2.ApplicationState{State: v1beta2.FailingState, ErrorMessage: eventnote.Truncate(why)}
 	p.settleExecutors(v1beta2.ExecutorFailedState)
 	// Airflow would take FAILING to mean that the driver has started.
 	if !started && !p.retries() {
@@ -106,10 +108,10 @@ func (p *plan) fail(why string) {
 	}
 }
 
-// dropAbandonedDriver deletes a driver that was given up on while it was pending, lest it start after all.
+// dropAbandonedDriver deletes a driver that timed out while it was pending, so that it cannot start later.
 func (p *plan) dropAbandonedDriver() {
 	if p.status.DriverInfo.PodState == string(corev1.PodPending) && p.driver != nil &&
-		p.driver.DeletionTimestamp.IsZero() && !ended(phaseOf(p.driver)) {
+		p.driver.DeletionTimestamp.IsZero() && !kube.Ended(phaseOf(p.driver)) {
 		p.action = stop
 	}
 }

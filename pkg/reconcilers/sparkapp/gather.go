@@ -12,8 +12,8 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// facts are all that a decision rests on. The pods belong to the cache: they must not be changed.
-type facts struct {
+// input is all that a decision rests on. The pods belong to the cache: they must not be changed.
+type input struct {
 	// app has its defaults, and specHash is of its spec without them.
 	app      *v1beta2.SparkApplication
 	specHash string
@@ -21,58 +21,58 @@ type facts struct {
 	drivers   []*corev1.Pod
 	driver    *corev1.Pod
 	executors []*corev1.Pod
-	// unwatched is set if the cache lacks driver, so that no event may tell of its next change.
+	// unwatched is set if the cache lacks driver, so that no event may report its next change.
 	unwatched    bool
 	now          time.Time
 	startTimeout time.Duration
 }
 
-func (r *reconciler) gather(ctx context.Context, app *v1beta2.SparkApplication) (facts, error) {
-	seen := facts{app: app, now: r.clock.Now(), startTimeout: r.StartTimeout}
+func (r *reconciler) gather(ctx context.Context, app *v1beta2.SparkApplication) (input, error) {
+	in := input{app: app, now: r.Clock.Now(), startTimeout: r.StartTimeout}
 	var err error
-	if seen.specHash, err = hashSpec(app.Spec); err != nil {
-		return facts{}, err
+	if in.specHash, err = hashSpec(app.Spec); err != nil {
+		return input{}, err
 	}
 	// It may have been stored while another webhook, or none, was in charge.
 	v1beta2.SetSparkApplicationDefaults(app)
 
 	var pods corev1.PodList
-	err = r.client.List(ctx, &pods, client.InNamespace(app.Namespace), client.MatchingFields{podsIndex: app.Name}, client.UnsafeDisableDeepCopy)
+	err = r.Client.List(ctx, &pods, client.InNamespace(app.Namespace), client.MatchingFields{v1beta2.LabelAppName: app.Name}, client.UnsafeDisableDeepCopy)
 	if err != nil {
-		return facts{}, fmt.Errorf("listing pods: %w", err)
+		return input{}, fmt.Errorf("listing pods: %w", err)
 	}
 	for i := range pods.Items {
-		seen.sort(&pods.Items[i])
+		in.addPod(&pods.Items[i])
 	}
-	if seen.driver != nil || !hasDriver(app.Status) || app.Status.DriverInfo.PodName == "" {
-		return seen, nil
+	if in.driver != nil || !hasDriver(app.Status) || app.Status.DriverInfo.PodName == "" {
+		return in, nil
 	}
-	// The cache may be behind, and a driver that is taken for lost fails its run.
+	// The cache may be behind, and a driver that is wrongly seen as lost fails its run.
 	pod := &corev1.Pod{}
-	err = r.live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: app.Status.DriverInfo.PodName}, pod)
+	err = r.Live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: app.Status.DriverInfo.PodName}, pod)
 	if client.IgnoreNotFound(err) != nil {
-		return facts{}, fmt.Errorf("looking for the driver: %w", err)
+		return input{}, fmt.Errorf("looking for the driver: %w", err)
 	}
 	if err == nil && (metav1.IsControlledBy(pod, app) || ownerlessDriver(pod, app)) {
-		seen.driver, seen.unwatched = pod, true
+		in.driver, in.unwatched = pod, true
 	}
-	return seen, nil
+	return in, nil
 }
 
-func (f *facts) sort(pod *corev1.Pod) {
-	current := submissionOf(pod) == f.app.Status.SubmissionID
+func (in *input) addPod(pod *corev1.Pod) {
+	current := submissionOf(pod) == in.app.Status.SubmissionID
 	switch pod.Labels[v1beta2.LabelSparkRole] {
 	case v1beta2.RoleExecutor:
 		if current {
-			f.executors = append(f.executors, pod)
+			in.executors = append(in.executors, pod)
 		}
 	case v1beta2.RoleDriver:
-		owned := metav1.IsControlledBy(pod, f.app)
+		owned := metav1.IsControlledBy(pod, in.app)
 		if owned {
-			f.drivers = append(f.drivers, pod)
+			in.drivers = append(in.drivers, pod)
 		}
-		if owned && current && pod.Name == f.app.Status.DriverInfo.PodName || ownerlessDriver(pod, f.app) {
-			f.driver = pod
+		if owned && current && pod.Name == in.app.Status.DriverInfo.PodName || ownerlessDriver(pod, in.app) {
+			in.driver = pod
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 // hashVersion must change whenever a stored spec could hash differently than it did.
 const hashVersion = "v1:"
 
-// hashSpec identifies a stored spec, but for the fields whose change is no reason to run again.
+// hashSpec identifies a stored spec, except the fields whose change is no reason to run again.
 func hashSpec(spec v1beta2.SparkApplicationSpec) (string, error) {
 	spec.Suspend, spec.TimeToLiveSeconds = nil, nil
 	// As a map it is encoded in the order of its keys, whatever the order of the types' fields.
@@ -31,19 +31,19 @@ func hashSpec(spec v1beta2.SparkApplicationSpec) (string, error) {
 }
 
 // edited reports whether the spec has changed since the status was written. Only a write of the spec
-// moves the generation, so no upgrade passes for an edit. With no hash, or an older one, there is no telling.
-func (f facts) edited() bool {
-	status := f.app.Status
-	return f.app.Generation != status.ObservedGeneration && strings.HasPrefix(status.SpecHash, hashVersion) && status.SpecHash != f.specHash
+// moves the generation, so an upgrade is not mistaken for an edit. With no hash, or an older one, no edit is seen.
+func (in input) edited() bool {
+	status := in.app.Status
+	return in.app.Generation != status.ObservedGeneration && strings.HasPrefix(status.SpecHash, hashVersion) && status.SpecHash != in.specHash
 }
 
 // nextSubmission is the ID of the submission that follows the one in the status. It stays the same until
 // the status records it, so whoever takes over a submission that is half made finds its objects.
-func (f facts) nextSubmission() string {
-	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(string(f.app.UID)+"/"+f.app.Status.SubmissionID+"/"+f.specHash)).String()
+func (in input) nextSubmission() string {
+	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(string(in.app.UID)+"/"+in.app.Status.SubmissionID+"/"+in.specHash)).String()
 }
 
-// derived tells an ID of nextSubmission from the Spark operator's, which are random.
+// derived distinguishes an ID of nextSubmission from the Spark operator's, which are random.
 func derived(submission string) bool {
 	id, err := uuid.Parse(submission)
 	return err == nil && id.Version() == 5

@@ -9,10 +9,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// Metrics are the Spark operator's, under its names. They outlive a term of leadership.
+// Metrics are the Spark operator's, under its names. They last longer than a term of leadership.
 type Metrics struct {
 	// counters are by the reason of the event that they count.
 	counters                 map[string]prometheus.Counter
@@ -69,7 +70,7 @@ func (m *Metrics) observe(app *v1beta2.SparkApplication, reason string, now time
 	status := app.Status
 	ran := status.TerminationTime.Sub(status.LastSubmissionAttemptTime.Time).Seconds()
 	timed := !status.LastSubmissionAttemptTime.IsZero()
-	// After a retry, an edit or a suspension, the application's age is no latency.
+	// After a retry, an edit or a suspension, the application's age does not measure a latency.
 	first := status.ExecutionAttempts == 1 && app.Generation == 1
 	switch {
 	case reason == applicationCompleted && timed:
@@ -88,7 +89,7 @@ func (l latency) observe(took time.Duration) {
 	l.histogram.Observe(took.Seconds())
 }
 
-// countFrom has the gauges read the cache until the term ends. Counted afresh, they cannot drift.
+// countFrom has the gauges read the cache until the term ends. They are counted at each scrape, so they cannot drift.
 func (m *Metrics) countFrom(term context.Context, cache client.Reader) {
 	m.cache.Store(&cache)
 	<-term.Done()
@@ -104,7 +105,7 @@ func (m *Metrics) sumRunning(count func(*v1beta2.SparkApplication) int) (sum flo
 		return 0
 	}
 	for i := range apps.Items {
-		if app := &apps.Items[i]; ours(app) && app.Status.AppState.State == v1beta2.RunningState {
+		if app := &apps.Items[i]; sparksubmit.RunsHere(&app.Spec) && app.Status.AppState.State == v1beta2.RunningState {
 			sum += float64(count(app))
 		}
 	}

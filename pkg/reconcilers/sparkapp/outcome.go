@@ -12,45 +12,46 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// retrying starts the message of an error that is expected to pass.
+// retrying starts the message of an error that is expected to be temporary.
 const retrying = "retrying: "
 
-// refusal is an error that fails a submission.
-type refusal struct{ error }
+// terminalError is an error that fails a submission.
+type terminalError struct{ error }
 
-// obstacle is something in the cluster to wait for.
-type obstacle string
+// waitError names something in the cluster to wait for.
+type waitError string
 
-func (o obstacle) Error() string { return string(o) }
+func (e waitError) Error() string { return string(e) }
 
 func waitFor(format string, args ...any) error {
-	return obstacle("waiting for " + fmt.Sprintf(format, args...))
+	return waitError("waiting for " + fmt.Sprintf(format, args...))
 }
 
-// passingForbidden is how the API server words a 403 that is no verdict on the object:
+// temporaryForbidden is how the API server words a 403 that says nothing about the object:
 // it is starting, a new quota is not counted yet, or Usher's own role lacks the right.
-var passingForbidden = []string{"not yet ready to handle request", "status unknown for quota", "cannot create resource"}
+var temporaryForbidden = []string{"not yet ready to handle request", "status unknown for quota", "cannot create resource"}
 
-// classify makes a refusal of an error in creating an object that asking again would not cure.
+// classify turns an error in creating an object into a terminalError if a retry would not help.
 func classify(err error) error {
 	if meta.IsNoMatchError(err) {
-		return refusal{fmt.Errorf("%w: install the batch scheduler and its CRD, or name none", err)}
+		return terminalError{fmt.Errorf("%w: install the batch scheduler and its CRD, or name none", err)}
 	}
 	status, answered := errors.AsType[*apierrors.StatusError](err)
-	passing := !answered || status.ErrStatus.Code >= 500 ||
+	temporary := !answered || status.ErrStatus.Code >= 500 ||
 		apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsTooManyRequests(err) || apierrors.IsUnauthorized(err) ||
-		slices.ContainsFunc(passingForbidden, func(words string) bool { return strings.Contains(err.Error(), words) })
+		slices.ContainsFunc(temporaryForbidden, func(words string) bool { return strings.Contains(err.Error(), words) })
 	switch {
-	case passing:
+	case temporary:
 		return err
 	case strings.Contains(err.Error(), "error looking up service account"):
-		return refusal{fmt.Errorf("%w; create it, or list the namespace in the chart's spark.drivers.namespaces", err)}
+		return terminalError{fmt.Errorf("%w; create it, or list the namespace in the chart's spark.drivers.namespaces", err)}
 	default:
-		return refusal{err}
+		return terminalError{err}
 	}
 }
 
@@ -61,10 +62,10 @@ func (p *plan) submitted(driver *corev1.Pod, ui v1beta2.DriverInfo, warnings []s
 	p.status.DriverInfo = ui
 	p.noteDriver(driver, corev1.PodPending)
 	p.enter(v1beta2.SubmittedState,
-		normal(applicationSubmitted, "Submitted as %s", p.status.SparkApplicationID),
-		normal(driverPending, "Driver %s is pending", driver.Name))
+		eventnote.Normal(applicationSubmitted, "Submitted as %s", p.status.SparkApplicationID),
+		eventnote.Normal(driverPending, "Driver %s is pending", driver.Name))
 	if len(warnings) > 0 {
-		p.events = append(p.events, warning(applicationWarning, "%s", strings.Join(warnings, "; ")))
+		p.events = append(p.events, eventnote.Warning(applicationWarning, "%s", strings.Join(warnings, "; ")))
 	}
 }
 
@@ -72,8 +73,8 @@ func (p *plan) submitted(driver *corev1.Pod, ui v1beta2.DriverInfo, warnings []s
 func (p *plan) refused(cause error) {
 	p.attempt(p.nextSubmission())
 	p.status.DriverInfo = v1beta2.DriverInfo{PodName: sparksubmit.DriverPodName(p.app)}
-	p.enter(v1beta2.FailedSubmissionState, warning(applicationSubmissionFailed, "Submission failed: %s", cause))
-	p.status.AppState.ErrorMessage = shorten(cause.Error())
+	p.enter(v1beta2.FailedSubmissionState, eventnote.Warning(applicationSubmissionFailed, "Submission failed: %s", cause))
+	p.status.AppState.ErrorMessage = eventnote.Truncate(cause.Error())
 	// Airflow would take SUBMISSION_FAILED to mean that the driver has started.
 	if !p.retries() {
 		p.finish()
@@ -85,13 +86,13 @@ func (p *plan) attempt(submission string) {
 	p.status.SubmissionAttempts++
 }
 
-// outOfPatience reports whether the submission has been held up for the whole start timeout.
-func (p *plan) outOfPatience() bool {
+// timedOut reports whether the submission has been held up for the whole start timeout.
+func (p *plan) timedOut() bool {
 	since := p.status.LastSubmissionAttemptTime
 	return p.startTimeout > 0 && !since.IsZero() && p.now.Sub(since.Time) >= p.startTimeout
 }
 
-// hold replaces a step whose action could not be done with the reason.
+// hold changes a plan whose action could not be done, so that its status gives the reason.
 func (p *plan) hold(cause error) {
 	stored := p.app.Status
 	p.events, p.wait = nil, pollInterval
@@ -106,14 +107,14 @@ func (p *plan) hold(cause error) {
 		p.status = *stored.DeepCopy()
 	}
 	state := &p.status.AppState
-	_, known := errors.AsType[obstacle](cause)
+	_, known := errors.AsType[waitError](cause)
 	switch {
-	// The reason for a failure matters more than a hitch after it.
-	case state.State == v1beta2.NewState || state.State == v1beta2.FailingState || finished(p.status):
+	// The reason for a failure matters more than an error after it.
+	case state.State == v1beta2.NewState || state.State == v1beta2.FailingState || sparksubmit.Finished(p.status):
 	case known:
-		state.ErrorMessage = shorten(cause.Error())
-	// Each write brings another pass, so an error whose words vary would never be backed off from.
+		state.ErrorMessage = eventnote.Truncate(cause.Error())
+	// Each write causes another reconcile, so an error whose text varies would be retried with no back-off.
 	case !strings.HasPrefix(state.ErrorMessage, retrying):
-		state.ErrorMessage = shorten(retrying + cause.Error())
+		state.ErrorMessage = eventnote.Truncate(retrying + cause.Error())
 	}
 }

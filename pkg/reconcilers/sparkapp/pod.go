@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -48,19 +49,13 @@ func phaseOf(pod *corev1.Pod) corev1.PodPhase {
 	}
 }
 
-func ended(phase corev1.PodPhase) bool {
-	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
-}
-
 // whyPending names what keeps a pod from starting, and is empty while it starts in the usual way.
 func whyPending(pod *corev1.Pod) string {
 	if i := slices.IndexFunc(pod.Status.Conditions, unscheduled); i >= 0 {
 		return explain("the pod is not scheduled", pod.Status.Conditions[i].Reason, pod.Status.Conditions[i].Message)
 	}
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if waiting := status.State.Waiting; waiting != nil && !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, waiting.Reason) {
-			return explain("container "+status.Name+" cannot start", waiting.Reason, waiting.Message)
-		}
+	if name, waiting := kube.StuckContainer(pod); waiting != nil {
+		return explain("container "+name+" cannot start", waiting.Reason, waiting.Message)
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -60,12 +61,12 @@ func (p *plan) finish() {
 	}
 	if p.status.AppState.State == v1beta2.SucceedingState {
 		p.settleExecutors(v1beta2.ExecutorCompletedState)
-		p.enter(v1beta2.CompletedState, normal(applicationCompleted, "Completed"))
+		p.enter(v1beta2.CompletedState, eventnote.Normal(applicationCompleted, "Completed"))
 		return
 	}
 	p.settleExecutors(v1beta2.ExecutorFailedState)
 	p.status.AppState.State = v1beta2.FailedState
-	p.events = append(p.events, warning(applicationFailed, "Failed: %s", p.status.AppState.ErrorMessage))
+	p.events = append(p.events, eventnote.Warning(applicationFailed, "Failed: %s", p.status.AppState.ErrorMessage))
 }
 
 // backOff grows by one interval with each failure in a row.

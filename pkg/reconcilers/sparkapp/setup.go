@@ -2,15 +2,12 @@ package sparkapp
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
-	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,40 +16,32 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 const (
 	workers = 8
-	// executorDelay lets a wave of executors share one write of the status.
+	// executorDelay lets many executors share one write of the status.
 	executorDelay = 250 * time.Millisecond
-	// podsIndex finds an application's pods by its name.
-	podsIndex = "application"
 )
-
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Cache returns the options of a cache that holds only Spark's pods, and of those only what is read.
 func Cache() cache.Options {
 	return cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {
-			Label: labels.SelectorFromSet(labels.Set{v1beta2.LabelLaunchedByOperator: "true"}),
-			Transform: func(object any) (any, error) {
-				if pod, ok := object.(*corev1.Pod); ok {
-					return trim(pod), nil
-				}
-				return object, nil
-			},
+			Label:     labels.SelectorFromSet(labels.Set{v1beta2.LabelLaunchedByOperator: "true"}),
+			Transform: controllers.Trim(trim),
 		}},
 	}
 }
 
 // Setup adds the reconciler to a manager that has the options of Cache.
 func Setup(mgr manager.Manager, options Options) error {
-	if err := mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, podsIndex, applicationOf); err != nil {
-		return fmt.Errorf("indexing pods: %w", err)
+	if err := controllers.IndexByLabel(mgr, &corev1.Pod{}, v1beta2.LabelAppName); err != nil {
+		return err
 	}
 	err := mgr.Add(manager.RunnableFunc(func(term context.Context) error {
 		options.Metrics.countFrom(term, mgr.GetCache())
@@ -65,29 +54,19 @@ func Setup(mgr manager.Manager, options Options) error {
 		Named("sparkapp").
 		For(&v1beta2.SparkApplication{}).
 		Watches(&corev1.Pod{}, handler.Funcs{
-			CreateFunc: func(_ context.Context, e watch.CreateEvent, q queue) { enqueue(e.Object, q) },
-			UpdateFunc: func(_ context.Context, e watch.UpdateEvent, q queue) { enqueue(e.ObjectNew, q) },
-			DeleteFunc: func(_ context.Context, e watch.DeleteEvent, q queue) { enqueue(e.Object, q) },
+			CreateFunc: func(_ context.Context, e watch.CreateEvent, q controllers.Queue) { enqueue(e.Object, q) },
+			UpdateFunc: func(_ context.Context, e watch.UpdateEvent, q controllers.Queue) { enqueue(e.ObjectNew, q) },
+			DeleteFunc: func(_ context.Context, e watch.DeleteEvent, q controllers.Queue) { enqueue(e.Object, q) },
 		}).
 		WithOptions(controllers.Options(workers, 100*time.Millisecond, 30*time.Second)).
-		Complete(&reconciler{
-			Options:  options,
-			client:   mgr.GetClient(),
-			live:     mgr.GetAPIReader(),
-			recorder: mgr.GetEventRecorder("usher"),
-			clock:    clock.RealClock{},
-		})
+		Complete(&reconciler{Options: options, Clients: controllers.ClientsOf(mgr, "usher")})
 }
 
-func applicationOf(pod client.Object) []string {
-	return []string{pod.GetLabels()[v1beta2.LabelAppName]}
-}
-
-func enqueue(object client.Object, q queue) {
+func enqueue(object client.Object, q controllers.Queue) {
 	pod := object.(*corev1.Pod)
 	request := reconcile.Request{NamespacedName: types.NamespacedName{Namespace: pod.Namespace, Name: pod.Labels[v1beta2.LabelAppName]}}
 	// A driver deletes an executor that has ended, so its exit must be read at once.
-	if pod.Labels[v1beta2.LabelSparkRole] == v1beta2.RoleExecutor && !ended(phaseOf(pod)) {
+	if pod.Labels[v1beta2.LabelSparkRole] == v1beta2.RoleExecutor && !kube.Ended(phaseOf(pod)) {
 		q.AddAfter(request, executorDelay)
 		return
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/internal/spark/sparksubmit"
@@ -27,19 +28,19 @@ func (r *reconciler) submit(ctx context.Context, p *plan) error {
 	}
 	// An application that was never edited or submitted can have nothing of another submission.
 	if p.app.Generation > 1 || p.app.Status.SubmissionID != "" || len(p.drivers) > 0 {
-		if err := r.sweepAndWait(ctx, p.app, p.nextSubmission()); err != nil {
+		if err := r.cleanUpAndWait(ctx, p.app, p.nextSubmission()); err != nil {
 			return err
 		}
 	}
 	err := r.launch(ctx, p)
-	if _, held := errors.AsType[obstacle](err); held && p.outOfPatience() {
-		err = refusal{fmt.Errorf("gave up after %s of %w", p.startTimeout, err)}
+	if _, held := errors.AsType[waitError](err); held && p.timedOut() {
+		err = terminalError{fmt.Errorf("gave up after %s of %w", p.startTimeout, err)}
 	}
-	cause, refused := errors.AsType[refusal](err)
+	cause, refused := errors.AsType[terminalError](err)
 	if !refused {
 		return err
 	}
-	if _, err := r.sweep(ctx, p.app, ""); err != nil {
+	if _, err := r.cleanUp(ctx, p.app, ""); err != nil {
 		return err
 	}
 	p.refused(cause)
@@ -47,10 +48,10 @@ func (r *reconciler) submit(ctx context.Context, p *plan) error {
 }
 
 // unrecordedDriver finds the driver of a submitter that was stopped before it wrote the status: we or the Spark operator.
-func (f facts) unrecordedDriver() *corev1.Pod {
-	for _, driver := range f.drivers {
+func (in input) unrecordedDriver() *corev1.Pod {
+	for _, driver := range in.drivers {
 		id := submissionOf(driver)
-		if driver.DeletionTimestamp.IsZero() && (id == f.nextSubmission() || f.app.Status.SpecHash == "" && f.app.Status.SubmissionID == "" && !derived(id)) {
+		if driver.DeletionTimestamp.IsZero() && (id == in.nextSubmission() || in.app.Status.SpecHash == "" && in.app.Status.SubmissionID == "" && !derived(id)) {
 			return driver
 		}
 	}
@@ -61,7 +62,7 @@ func (r *reconciler) adopt(ctx context.Context, p *plan, driver *corev1.Pod) err
 	var info v1beta2.DriverInfo
 	// The driver runs even if it could no longer be built, and then only its UI's address is missed.
 	if run, _ := r.build(ctx, p.app, submissionOf(driver)); run != nil && run.UI != nil {
-		err := r.live.Get(ctx, client.ObjectKeyFromObject(run.UI.Service), run.UI.Service)
+		err := r.Live.Get(ctx, client.ObjectKeyFromObject(run.UI.Service), run.UI.Service)
 		if client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("looking for the UI's Service: %w", err)
 		}
@@ -89,12 +90,12 @@ func (r *reconciler) launch(ctx context.Context, p *plan) error {
 
 func (r *reconciler) build(ctx context.Context, app *v1beta2.SparkApplication, submission string) (*sparkaddons.Run, error) {
 	if app.Namespace == r.OwnNamespace {
-		return nil, refusal{fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", app.Namespace)}
+		return nil, terminalError{fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", app.Namespace)}
 	}
 	input := sparksubmit.Input{SubmissionID: submission}
 	if name := ptr.Deref(app.Spec.SparkConfigMap, ""); name != "" {
 		input.SparkConfigMap = &corev1.ConfigMap{}
-		err := r.live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: name}, input.SparkConfigMap)
+		err := r.Live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: name}, input.SparkConfigMap)
 		if apierrors.IsNotFound(err) {
 			return nil, waitFor("the ConfigMap %s, which spec.sparkConfigMap names, to be created", name)
 		}
@@ -104,7 +105,7 @@ func (r *reconciler) build(ctx context.Context, app *v1beta2.SparkApplication, s
 	}
 	run, err := sparkaddons.Build(app, input, r.Addons)
 	if err != nil {
-		return nil, refusal{err}
+		return nil, terminalError{err}
 	}
 	// An application that can be submitted goes on, though it may be older than a rule.
 	if denials, _ := validate.SparkApplication(app, validate.SparkOptions{Full: true}); len(denials) > 0 {
@@ -116,11 +117,11 @@ func (r *reconciler) build(ctx context.Context, app *v1beta2.SparkApplication, s
 // create makes the object exist, and fills it in as the API server has it.
 func (r *reconciler) create(ctx context.Context, app *v1beta2.SparkApplication, object client.Object) error {
 	submission := submissionOf(object)
-	err := r.client.Create(ctx, object)
+	err := r.Client.Create(ctx, object)
 	if err == nil {
 		return nil
 	}
-	kind, unknown := r.client.GroupVersionKindFor(object)
+	kind, unknown := r.Client.GroupVersionKindFor(object)
 	if unknown != nil {
 		return unknown
 	}
@@ -128,9 +129,9 @@ func (r *reconciler) create(ctx context.Context, app *v1beta2.SparkApplication, 
 	err = classify(fmt.Errorf("creating the %s: %w", name, err))
 
 	// Admission comes before the check of the name, so a quota refuses even the object that fills it.
-	existing := metadataOf(kind)
+	existing := kube.MetadataOf(kind)
 	key := client.ObjectKeyFromObject(object)
-	if lookup := r.live.Get(ctx, key, existing); missing(lookup) {
+	if lookup := r.Live.Get(ctx, key, existing); missing(lookup) {
 		return err
 	} else if lookup != nil {
 		return fmt.Errorf("looking for the %s: %w", name, lookup)
@@ -139,11 +140,11 @@ func (r *reconciler) create(ctx context.Context, app *v1beta2.SparkApplication, 
 	switch {
 	case !existing.DeletionTimestamp.IsZero():
 	case owner == nil || owner.Kind != v1beta2.SparkApplicationKind || owner.Name != app.Name:
-		return refusal{fmt.Errorf("the %s exists and is not this application's: delete it, or choose another name", name)}
-	// It is of an earlier application of this name, and the garbage collector's to delete.
+		return terminalError{fmt.Errorf("the %s exists and is not this application's: delete it, or choose another name", name)}
+	// It belongs to an earlier application of this name, and the garbage collector will delete it.
 	case owner.UID != app.UID:
 	case submissionOf(existing) == submission:
-		return r.live.Get(ctx, key, object)
+		return r.Live.Get(ctx, key, object)
 	default:
 		if err := r.delete(ctx, kind, existing); err != nil {
 			return err

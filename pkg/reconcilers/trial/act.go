@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,64 +8,62 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/katib"
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 var trialKind = v1beta1.GroupVersion.WithKind("Trial")
 
-// mayRun returns the stall of a trial whose job Usher will not touch.
-func (r *reconciler) mayRun(trial *v1beta1.Trial) error {
-	spec := &trial.Spec
-	if trial.Namespace == r.options.OwnNamespace {
-		return stall.InOwnNamespace(trial.Namespace)
+func (r *reconciler) act(ctx context.Context, p *plan, run *run) error {
+	switch p.action {
+	case createJob:
+		return r.createJob(ctx, p)
+	case followPods:
+		run.metrics.Follow(p.trial, p.pods)
+	case finishPods:
+		run.metrics.Finish(p.trial, p.pods)
+		run.finishing = true
+	case deleteJob:
+		return r.deleteJob(ctx, p.trial)
 	}
-	if spec.RunSpec == nil {
-		return stall.New(stall.Unsupported, "spec.runSpec holds no job")
-	}
-	if err := cmp.Or(trialspec.CheckConditionCost(spec.SuccessCondition), trialspec.CheckConditionCost(spec.FailureCondition)); err != nil {
-		return stall.New(stall.Unsupported, "A success or failure condition %v", err)
-	}
-	return stall.ForKind(spec.RunSpec.GroupVersionKind().GroupKind(), r.options.Kinds)
+	return nil
 }
 
-// ensureJob returns the trial's job. One that is missing is created, unless it was seen to end before it went.
-func (r *reconciler) ensureJob(ctx context.Context, trial *v1beta1.Trial, run *run) (*unstructured.Unstructured, error) {
-	kind := trial.Spec.RunSpec.GroupVersionKind()
-	reader, err := r.jobs.readerFor(ctx, kind)
-	if meta.IsNoMatchError(err) {
-		return nil, stall.New(stall.KindNotServed, "The cluster does not serve %s of %s: install its CRD and controller", kind.Kind, kind.GroupVersion())
-	}
-	if err != nil {
-		return nil, err
-	}
-	job, err := getJob(ctx, reader, trial)
-	if !apierrors.IsNotFound(err) {
-		return job, err
-	}
-	if last := run.lastJob.Load(); last != nil && judgeJob(trial, last) != nil {
-		return last, nil
-	}
-	if trial.Status.Conditions.IsTrue(v1beta1.TrialRunning) {
-		// The cache may be behind, and it never holds a job that Katib made, which lacks the label.
-		if job, err := getJob(ctx, r.live, trial); !apierrors.IsNotFound(err) {
-			return job, err
-		}
-		if err := r.confirmCurrent(ctx, trial); err != nil {
-			return nil, err
+func (r *reconciler) createJob(ctx context.Context, p *plan) error {
+	trial := p.trial
+	if p.before.Conditions.IsTrue(v1beta1.TrialRunning) {
+		// The job may be missing because the trial has since ended, or been deleted.
+		if err := expectations.Confirm(ctx, r.Live, trial); err != nil {
+			return err
 		}
 	}
 	if err := r.confirmOwned(ctx, trial); err != nil {
-		return nil, err
+		return err
 	}
-	return r.createJob(ctx, trial)
+	job, err := trialspec.Job(trial, r.options.CollectorImage)
+	if err != nil {
+		return stall.New(stall.Unsupported, "%v", err)
+	}
+	job.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(trial, trialKind)})
+	switch err := r.Client.Create(ctx, job); {
+	case apierrors.IsAlreadyExists(err):
+		_, err := getJob(ctx, r.Live, trial)
+		return err
+	case apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
+		// A quota or a policy may allow it later.
+		return stall.New(stall.JobRefused, "%v", err)
+	case err != nil:
+		return fmt.Errorf("create the job: %w", err)
+	}
+	katib.WarnIfUnchecked(ctx, r.Events, trial, job.GroupVersionKind(), r.started)
+	r.Events.Eventf(trial, nil, corev1.EventTypeNormal, "JobCreated", "Create", "Created %s %s", job.GetKind(), job.GetName())
+	return nil
 }
 
 // confirmOwned keeps a Trial that no Experiment made from running. Admission checks rights only on Experiments.
@@ -74,7 +71,7 @@ func (r *reconciler) confirmOwned(ctx context.Context, trial *v1beta1.Trial) err
 	if owner := metav1.GetControllerOfNoCopy(trial); owner != nil && owner.Kind == "Experiment" {
 		// The Experiments' cache is the one that Usher's own Trials were made from, so it is not behind them.
 		exp := &v1beta1.Experiment{}
-		err := r.client.Get(ctx, client.ObjectKey{Namespace: trial.Namespace, Name: owner.Name}, exp, client.UnsafeDisableDeepCopy)
+		err := r.Client.Get(ctx, client.ObjectKey{Namespace: trial.Namespace, Name: owner.Name}, exp, client.UnsafeDisableDeepCopy)
 		if client.IgnoreNotFound(err) != nil || exp.UID == owner.UID {
 			return err
 		}
@@ -82,81 +79,26 @@ func (r *reconciler) confirmOwned(ctx context.Context, trial *v1beta1.Trial) err
 	return stall.New(stall.NoExperiment, "No Experiment owns this Trial, so no one's right to create its job was checked: delete it, and create an Experiment")
 }
 
-// getJob reads the job of the trial's name, which must be the trial's own.
-func getJob(ctx context.Context, reader client.Reader, trial *v1beta1.Trial) (*unstructured.Unstructured, error) {
-	job := emptyJob(trial.Spec.RunSpec.GroupVersionKind())
-	if err := reader.Get(ctx, client.ObjectKeyFromObject(trial), job); err != nil {
-		return nil, fmt.Errorf("read the job: %w", err)
-	}
-	if !controlledBy(job, trial.UID) {
-		return nil, stall.New(stall.NameTaken, "%s %s exists and is not this trial's: delete it", job.GetKind(), job.GetName())
-	}
-	return job, nil
-}
-
-// confirmCurrent keeps a trial that has since ended or been deleted from running again.
-func (r *reconciler) confirmCurrent(ctx context.Context, trial *v1beta1.Trial) error {
-	stored := &v1beta1.Trial{}
-	if err := r.live.Get(ctx, client.ObjectKeyFromObject(trial), stored); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("read the Trial: %w", err)
-	}
-	if stored.ResourceVersion != trial.ResourceVersion {
-		return errStale
-	}
-	return nil
-}
-
-func (r *reconciler) createJob(ctx context.Context, trial *v1beta1.Trial) (*unstructured.Unstructured, error) {
-	job, err := trialspec.Job(trial, r.options.CollectorImage)
-	if err != nil {
-		return nil, stall.New(stall.Unsupported, "%v", err)
-	}
-	job.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(trial, trialKind)})
-	switch err := r.client.Create(ctx, job); {
-	case apierrors.IsAlreadyExists(err):
-		return getJob(ctx, r.live, trial)
-	case apierrors.IsForbidden(err), apierrors.IsBadRequest(err):
-		// A quota or a policy may yet let it in.
-		return nil, stall.New(stall.JobRefused, "%v", err)
-	case err != nil:
-		return nil, fmt.Errorf("create the job: %w", err)
-	}
-	katib.Warn(ctx, r.events, trial, job.GroupVersionKind(), r.started)
-	r.events.Eventf(trial, nil, corev1.EventTypeNormal, "JobCreated", "Create", "Created %s %s", job.GetKind(), job.GetName())
-	return job, nil
-}
-
-// removeJob deletes the job of a trial that has ended, unless it is to be retained.
-// One that was stopped early goes regardless: there is no other way to stop a job of any kind.
-func (r *reconciler) removeJob(ctx context.Context, trial *v1beta1.Trial) error {
-	byKatib := trialmetrics.Index(trial) < 0
-	mustStop := trial.Status.Conditions.IsTrue(v1beta1.TrialEarlyStopped) && trial.Status.Collection != nil
-	if allowed := r.mayRun(trial) == nil; !allowed || (trial.Spec.RetainRun && !mustStop) {
-		return nil
-	}
+func (r *reconciler) deleteJob(ctx context.Context, trial *v1beta1.Trial) error {
 	kind := trial.Spec.RunSpec.GroupVersionKind()
 	reader, err := r.jobs.readerFor(ctx, kind)
-	if byKatib {
-		reader = r.live
+	if trialmetrics.Index(trial) < 0 {
+		// The cache never holds a job that Katib made.
+		reader = r.Live
 	}
 	job := emptyJob(kind)
 	if err == nil {
 		err = reader.Get(ctx, client.ObjectKeyFromObject(trial), job)
 	}
-	if err == nil && controlledBy(job, trial.UID) && job.GetDeletionTimestamp() == nil {
+	if err == nil && metav1.IsControlledBy(job, trial) && job.GetDeletionTimestamp() == nil {
 		// A batch Job's default would orphan its pods.
-		err = r.client.Delete(ctx, job, client.Preconditions{UID: new(job.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+		err = r.Client.Delete(ctx, job, client.Preconditions{UID: new(job.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
 		if err == nil {
-			r.events.Eventf(trial, nil, corev1.EventTypeNormal, "JobDeleted", "Delete", "Deleted %s %s", kind.Kind, job.GetName())
+			r.Events.Eventf(trial, nil, corev1.EventTypeNormal, "JobDeleted", "Delete", "Deleted %s %s", kind.Kind, job.GetName())
 		}
 	}
 	if client.IgnoreNotFound(err) == nil || meta.IsNoMatchError(err) {
 		return nil
 	}
 	return fmt.Errorf("delete the job: %w", err)
-}
-
-func controlledBy(object metav1.Object, owner types.UID) bool {
-	ref := metav1.GetControllerOfNoCopy(object)
-	return ref != nil && ref.UID == owner
 }

@@ -2,61 +2,113 @@ package trial
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/stall"
-	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// verdict is how a job ended.
-type verdict struct {
-	failed bool
-	// detail is what the job said of it.
-	detail string
+// flushGrace is how long a job that has ended waits for the File collector to copy the last lines and exit.
+const flushGrace = 30 * time.Second
+
+// action is what a plan does besides writing the status. Zero is nothing.
+type action int
+
+const (
+	createJob action = iota + 1
+	// followPods tells the collection of metrics which pods there are, and finishPods also that they are the last.
+	followPods
+	finishPods
+	deleteJob
+)
+
+// plan is one step of a trial. Its methods are pure.
+type plan struct {
+	// In this copy of the input, trial.Status is as it will be once the plan is carried out.
+	input
+	before *v1beta1.TrialStatus
+	action action
+	// write says whether the status is worth writing now. The events go with it.
+	write  bool
+	events []eventnote.Event
+	// err is a failure that is worth a retry. Otherwise wait is the time until another step is due, or zero.
+	err  error
+	wait time.Duration
 }
 
-// judgeJob returns nil while neither of the trial's conditions holds. Failure is tested first.
-func judgeJob(trial *v1beta1.Trial, job *unstructured.Unstructured) *verdict {
-	encoded, err := job.MarshalJSON()
-	if err != nil {
-		return &verdict{failed: true, detail: err.Error()}
+func decide(in input) *plan {
+	p := &plan{input: in, before: &in.trial.Status}
+	if in.trial.IsCompleted() {
+		p.cleanUp()
+		return p
 	}
-	match, failed := trialspec.ConditionHolds(encoded, trial.Spec.FailureCondition)
-	if !failed {
-		var succeeded bool
-		if match, succeeded = trialspec.ConditionHolds(encoded, trial.Spec.SuccessCondition); !succeeded {
-			return nil
-		}
+	p.trial = new(*in.trial)
+	p.trial.Status = *p.before.DeepCopy()
+	status := &p.trial.Status
+	if !status.Conditions.IsTrue(v1beta1.TrialCreated) {
+		status.StartTime = new(metav1.NewTime(p.now))
+		status.Conditions.Set(v1beta1.TrialCreated, corev1.ConditionTrue, v1beta1.TrialCreatedReason, "Trial is created", p.now)
 	}
-	said := []string{match.Get("reason").Str, match.Get("message").Str, match.Get("errorMessage").Str}
-	return &verdict{failed: failed, detail: strings.Join(slices.DeleteFunc(said, func(s string) bool { return s == "" }), ": ")}
+	p.err, p.wait = stall.Record(&status.Conditions, p.advance(), p.now), recheck
+	p.write, p.events = worthWriting(p.before, status, p.now), eventsOf(p.before, status)
+	return p
 }
 
-func markCreated(trial *v1beta1.Trial, now time.Time) {
-	if !trial.Status.Conditions.IsTrue(v1beta1.TrialCreated) {
-		trial.Status.StartTime = new(metav1.NewTime(now))
-		trial.Status.Conditions.Set(v1beta1.TrialCreated, corev1.ConditionTrue, v1beta1.TrialCreatedReason, "Trial is created", now)
+// cleanUp deletes the job of a trial that has ended, unless it is to be retained or may not be touched.
+// The job of one that was stopped early is always deleted, as there is no other way to stop a job of any kind.
+func (p *plan) cleanUp() {
+	mustStop := p.before.Conditions.IsTrue(v1beta1.TrialEarlyStopped) && p.before.Collection != nil
+	if _, stalled := errors.AsType[*stall.Error](p.failure); !stalled {
+		p.err = p.failure
+	}
+	if p.failure == nil && (!p.trial.Spec.RetainRun || mustStop) {
+		p.action = deleteJob
 	}
 }
 
-func markRunning(trial *v1beta1.Trial, now time.Time) {
-	trial.Status.Conditions.Set(v1beta1.TrialRunning, corev1.ConditionTrue, v1beta1.TrialRunningReason, "Trial is running", now)
+// advance chooses the action, brings the status up to date with the job and its metrics, and returns what holds the trial up.
+func (p *plan) advance() error {
+	problem := p.failure
+	switch {
+	case p.job == nil && apierrors.IsInvalid(problem):
+		// A Trial's job never changes, so no retry can help. A trial with other parameters may succeed.
+		p.finish(v1beta1.TrialFailed, v1beta1.TrialFailedReason, fmt.Sprintf("Could not %v", problem))
+		return nil
+	case p.job == nil && problem != nil:
+		return problem
+	case p.finishing, problem != nil:
+	case p.job == nil:
+		p.action = createJob
+	case p.result == nil:
+		p.action, problem = followPods, diagnose(p.trial, p.job, p.pods, p.now)
+	case collectorIsFlushing(p.trial, p.pods) && p.now.Sub(p.endedAt) < flushGrace:
+		p.action = followPods
+	default:
+		p.action = finishPods
+	}
+	p.trial.Status.Conditions.Set(v1beta1.TrialRunning, corev1.ConditionTrue, v1beta1.TrialRunningReason, "Trial is running", p.now)
+	if p.conclude(); p.trial.IsCompleted() {
+		return nil
+	}
+	if problem == nil && p.progress.Failure != nil {
+		return stall.New(stall.LogsUnreadable, "Cannot %v", p.progress.Failure)
+	}
+	return problem
 }
 
-// conclude puts what the logs held into the status, and ends the trial if its job has ended or is to be stopped.
-func conclude(trial *v1beta1.Trial, ended *verdict, progress triallogs.Progress, now time.Time) {
+// conclude puts the metrics into the status, and ends the trial if its job has ended or is to be stopped.
+func (p *plan) conclude() {
+	trial, progress := p.trial, p.progress
 	if saved := progress.Saved; len(saved.Logs)+len(saved.Gaps) > 0 {
 		trial.Status.Collection = &saved
 	}
@@ -65,86 +117,34 @@ func conclude(trial *v1beta1.Trial, ended *verdict, progress triallogs.Progress,
 	}
 	_, measured := trialmetrics.Value(trial.Spec.Objective, progress.Observation)
 	switch {
-	case ended == nil:
-		if why := whyStop(trial, progress.FirstReports); why != "" {
-			finish(trial, v1beta1.TrialEarlyStopped, v1beta1.TrialEarlyStoppedReason, why, now)
+	case p.result == nil:
+		stopper, _ := earlystop.Of(trial)
+		if why := stopper.ShouldStop(trial, progress.FirstReports); why != "" {
+			p.finish(v1beta1.TrialEarlyStopped, v1beta1.TrialEarlyStoppedReason, why)
 		}
 	case !progress.Complete:
-	case ended.failed:
-		finish(trial, v1beta1.TrialFailed, v1beta1.TrialFailedReason, "The job failed: "+cmp.Or(ended.detail, "its failureCondition holds"), now)
+	case p.result.failed:
+		p.finish(v1beta1.TrialFailed, v1beta1.TrialFailedReason, "The job failed: "+cmp.Or(p.result.detail, "its failureCondition holds"))
 	case measured:
-		finish(trial, v1beta1.TrialSucceeded, v1beta1.TrialSucceededReason, "Trial has succeeded", now)
+		p.finish(v1beta1.TrialSucceeded, v1beta1.TrialSucceededReason, "Trial has succeeded")
 	default:
-		finish(trial, v1beta1.TrialMetricsUnavailable, v1beta1.TrialMetricsUnavailableReason, whyUnmeasured(trial, progress), now)
+		p.finish(v1beta1.TrialMetricsUnavailable, v1beta1.TrialMetricsUnavailableReason, whyUnmeasured(trial, progress))
 	}
 }
 
-func finish(trial *v1beta1.Trial, state v1beta1.ConditionType, reason, message string, now time.Time) {
-	if gaps := gapsOf(&trial.Status); len(gaps) > 0 {
+func (p *plan) finish(state v1beta1.ConditionType, reason, message string) {
+	status := &p.trial.Status
+	if gaps := gapsOf(status); len(gaps) > 0 {
 		message += ". Its metrics have a gap: " + gaps[0]
 	}
-	trial.Status.CompletionTime = new(metav1.NewTime(now))
-	trial.Status.Conditions.Finish(state, reason, stall.Shorten(message), now)
+	status.CompletionTime = new(metav1.NewTime(p.now))
+	status.Conditions.Finish(state, reason, eventnote.Truncate(message), p.now)
 }
 
-func whyUnmeasured(trial *v1beta1.Trial, progress triallogs.Progress) string {
+func whyUnmeasured(trial *v1beta1.Trial, progress trialmetrics.Progress) string {
 	container := trialspec.LogContainer(trial)
 	if len(progress.Saved.Logs) == 0 {
 		return fmt.Sprintf("The job succeeded, but no primary pod with the container %q was there to read: check primaryPodLabels and primaryContainerName", container)
 	}
 	return fmt.Sprintf("The job succeeded, but the log of the container %q held no finite value of %q", container, trial.Spec.Objective.ObjectiveMetricName)
-}
-
-// startStep is how many of the objective's first reports are summed up for early stopping, or 0.
-func startStep(trial *v1beta1.Trial) int {
-	if rules := trial.Spec.EarlyStoppingRules; len(rules) > 0 {
-		return rules[0].StartStep
-	}
-	// The first trials get no rule: they are what the rule is made from.
-	step, _ := strconv.Atoi(trial.Spec.Labels[v1beta1.LabelStartStep])
-	return step
-}
-
-// whyStop returns why the trial's rule stops it, or "". The firstReports does not change after the start step, so neither does the answer.
-func whyStop(trial *v1beta1.Trial, firstReports trialmetrics.FirstReports) string {
-	if len(trial.Spec.EarlyStoppingRules) == 0 {
-		return ""
-	}
-	rule := trial.Spec.EarlyStoppingRules[0]
-	threshold, err := strconv.ParseFloat(rule.Value, 64)
-	if err != nil || rule.Name != trial.Spec.Objective.ObjectiveMetricName || rule.StartStep < 1 || firstReports.Reports < int64(rule.StartStep) {
-		return ""
-	}
-	if (rule.Comparison == v1beta1.ComparisonTypeLess && firstReports.Best < threshold) ||
-		(rule.Comparison == v1beta1.ComparisonTypeGreater && firstReports.Best > threshold) {
-		return fmt.Sprintf("The best %s of the first %d reports was %g, which is %s than %s", rule.Name, rule.StartStep, firstReports.Best, rule.Comparison, rule.Value)
-	}
-	return ""
-}
-
-// worthWriting holds back what is only progress through a log, or new words for the same stall, until a checkpoint is due.
-// Each write brings another pass, so a refusal whose words vary would otherwise never be backed off from.
-// The first metrics go at once: after a restart, a checkpoint is what shows that lines are missing.
-func worthWriting(before, after *v1beta1.TrialStatus, now time.Time) bool {
-	switch {
-	case !slices.EqualFunc(before.Conditions, after.Conditions, sameState),
-		len(gapsOf(before)) != len(gapsOf(after)),
-		before.Observation == nil && after.Observation != nil:
-		return true
-	case before.LastReconcileTime != nil && now.Sub(before.LastReconcileTime.Time) < recheck:
-		return false
-	}
-	return !equality.Semantic.DeepEqual(before.Collection, after.Collection) || !equality.Semantic.DeepEqual(before.Conditions, after.Conditions)
-}
-
-// sameState takes any two stalls for the same, as a webhook may vary its status code too.
-func sameState(a, b v1beta1.Condition) bool {
-	return a.Type == b.Type && a.Status == b.Status && (a.Reason == b.Reason || a.Type == v1beta1.Stalled)
-}
-
-func gapsOf(status *v1beta1.TrialStatus) []string {
-	if status.Collection == nil {
-		return nil
-	}
-	return status.Collection.Gaps
 }

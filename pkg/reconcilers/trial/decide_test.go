@@ -2,136 +2,217 @@ package trial
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-func decode(t *testing.T, text string, into any) {
-	t.Helper()
-	if err := yaml.Unmarshal([]byte(text), into); err != nil {
-		t.Fatal(err)
+var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+
+// A change is one thing that happens to a trial. Those below are named for it.
+type change func(*input)
+
+// recorded stores the status that a decision gives.
+func recorded(in *input) {
+	if p := decide(*in); p.write {
+		in.trial = p.trial
+		in.trial.Status.LastReconcileTime = new(metav1.NewTime(in.now))
 	}
 }
 
-func TestJudgeJobByTheDefaultConditions(t *testing.T) {
-	for _, test := range []struct {
-		kind, status string
-		want         *verdict
-	}{
-		{"Job", `{}`, nil},
-		{"Job", `{conditions: [{type: Complete, status: "False"}]}`, nil},
-		{"Job", `{conditions: [{type: Complete, status: "True"}]}`, &verdict{}},
-		{"Job", `{conditions: [{type: Complete, status: "True"}, {type: Failed, status: "True", reason: Late, message: too slow}]}`, &verdict{true, "Late: too slow"}},
-		{"PyTorchJob", `{conditions: [{type: Running, status: "False"}, {type: Succeeded, status: "True"}]}`, &verdict{}},
-		{"SparkApplication", `{}`, nil},
-		{"SparkApplication", `{applicationState: {state: RUNNING}}`, nil},
-		{"SparkApplication", `{applicationState: {state: SUBMISSION_FAILED}}`, nil},
-		{"SparkApplication", `{applicationState: {state: COMPLETED}}`, &verdict{}},
-		{"SparkApplication", `{applicationState: {state: KILLED}}`, &verdict{failed: true}},
-		{"SparkApplication", `{applicationState: {state: FAILED, errorMessage: OOMKilled}}`, &verdict{true, "OOMKilled"}},
-	} {
-		var exp v1beta1.Experiment
-		decode(t, `spec: {trialTemplate: {trialSpec: {kind: `+test.kind+`}}}`, &exp)
-		v1beta1.SetExperimentDefaults(&exp)
-		template, job := exp.Spec.TrialTemplate, &unstructured.Unstructured{}
-		decode(t, `{kind: `+test.kind+`, status: `+test.status+`}`, job)
-		got := judgeJob(&v1beta1.Trial{Spec: v1beta1.TrialSpec{SuccessCondition: template.SuccessCondition, FailureCondition: template.FailureCondition}}, job)
-		if diff := cmp.Diff(test.want, got, cmp.AllowUnexported(verdict{})); diff != "" {
-			t.Errorf("%s with %s (-want +got):\n%s", test.kind, test.status, diff)
+func started(in *input) {
+	recorded(in)
+	in.job = &metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(in.now)}
+}
+
+func after(wait time.Duration) change { return func(in *input) { in.now = in.now.Add(wait) } }
+func failing(err error) change        { return func(in *input) { in.failure = err } }
+func jobSucceeded(in *input)          { in.result, in.endedAt = &jobResult{}, in.now }
+func jobFailed(in *input) {
+	in.result, in.endedAt = &jobResult{failed: true, detail: "OOMKilled"}, in.now
+}
+func finishing(in *input) { in.job, in.pods, in.finishing = nil, nil, true }
+func logsRead(in *input)  { finishing(in); in.progress.Complete = true }
+func retained(in *input)  { in.trial.Spec.RetainRun = true }
+func logHasGap(in *input) { in.progress.Saved.Gaps = []string{"rotated"} }
+
+func podRuns(in *input) {
+	in.pods = []*corev1.Pod{{Status: corev1.PodStatus{Phase: corev1.PodRunning}}}
+}
+
+func reported(loss string) change {
+	return func(in *input) {
+		in.progress.Saved.Logs = []v1beta1.LogCheckpoint{{Pod: "pod"}}
+		in.progress.Saved.Metrics = []v1beta1.MetricSummary{{Name: "loss", Latest: loss}}
+		in.progress.Observation = &v1beta1.Observation{Metrics: []v1beta1.Metric{{Name: "loss", Latest: loss}}}
+	}
+}
+
+func brokeItsRule(in *input) {
+	in.trial.Spec.EarlyStoppingRules = []v1beta1.EarlyStoppingRule{{Name: "loss", Value: "1", Comparison: v1beta1.ComparisonTypeGreater, StartStep: 1}}
+	reported("2")(in)
+	in.progress.FirstReports = trialmetrics.FirstReports{Reports: 1, Best: 2}
+}
+
+func collectorStillRuns(in *input) {
+	in.trial.Spec.MetricsCollector = v1beta1.MetricsCollectorSpec{
+		Collector: &v1beta1.CollectorSpec{Kind: v1beta1.FileCollector},
+		Source:    &v1beta1.SourceSpec{FileSystemPath: &v1beta1.FileSystemPath{Path: "/metrics/log"}},
+	}
+	in.pods = []*corev1.Pod{{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
+		{Name: "train", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}},
+		{Name: "metrics-logger-and-collector", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
+	}}}}
+}
+
+// outcome is the part of a plan that the tests compare. State is the last condition's type, and Events are those recorded.
+type outcome struct {
+	State        v1beta1.ConditionType
+	Action       action
+	Write, Retry bool
+	Events       string
+}
+
+func outcomeOf(p *plan) outcome {
+	conditions := p.trial.Status.Conditions
+	o := outcome{State: conditions[len(conditions)-1].Type, Action: p.action, Write: p.write, Retry: p.err != nil}
+	for _, e := range p.events {
+		if p.write {
+			o.Events = strings.TrimSpace(o.Events + " " + e.Reason)
 		}
 	}
+	return o
 }
 
-func TestWhyStop(t *testing.T) {
-	for _, test := range []struct {
-		comparison   v1beta1.ComparisonType
-		firstReports trialmetrics.FirstReports
-		stops        bool
-	}{
-		{v1beta1.ComparisonTypeLess, trialmetrics.FirstReports{Reports: 3, Best: 0.4}, true},
-		{v1beta1.ComparisonTypeLess, trialmetrics.FirstReports{Reports: 2, Best: 0.4}, false},
-		{v1beta1.ComparisonTypeLess, trialmetrics.FirstReports{Reports: 3, Best: 0.5}, false},
-		{v1beta1.ComparisonTypeGreater, trialmetrics.FirstReports{Reports: 9, Best: 0.6}, true},
-		{v1beta1.ComparisonTypeGreater, trialmetrics.FirstReports{Reports: 9, Best: 0.4, Mean: 7}, false},
-	} {
-		trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{
-			Objective:          &v1beta1.ObjectiveSpec{ObjectiveMetricName: "score"},
-			EarlyStoppingRules: []v1beta1.EarlyStoppingRule{{Name: "score", Value: "0.5", Comparison: test.comparison, StartStep: 3}},
-		}}
-		if why := whyStop(trial, test.firstReports); (why != "") != test.stops {
-			t.Errorf("%+v: got %q", test, why)
-		}
-	}
+func newInput() input {
+	return input{trial: builders.Trial(builders.Experiment("team", "tune", 1, 1), 0), now: noon}
 }
 
-func TestDiagnose(t *testing.T) {
-	const (
-		primary       = `metadata: {labels: {role: master}}, `
-		unschedulable = `status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}`
-		creating      = `status: {phase: Pending, containerStatuses: [{state: {waiting: {reason: ContainerCreating}}}]}`
-		badImage      = `status: {phase: Pending, initContainerStatuses: [{state: {waiting: {reason: ErrImagePull}}}]}`
-		running       = `status: {phase: Running}`
+func TestDecide(t *testing.T) {
+	const running, stalled = v1beta1.TrialRunning, v1beta1.Stalled
+	var (
+		refused  = failing(stall.New(stall.JobRefused, "over quota"))
+		timedOut = failing(errors.New("timeout"))
+		invalid  = failing(apierrors.NewInvalid(trialspec.JobKind, "job", nil))
+		unread   = func(in *input) { in.progress.Failure = errors.New("read the log") }
 	)
-	created := metav1.NewTime(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
-	for name, test := range map[string]struct {
-		pods []string
-		age  time.Duration
-		want string
+	for name, c := range map[string]struct {
+		history []change
+		want    outcome
+		message string
 	}{
-		"no pod yet":               {age: time.Second},
-		"no pod":                   {age: patience, want: stall.NoPrimaryPod},
-		"no pod that is primary":   {pods: []string{running}, age: patience, want: stall.NoPrimaryPod},
-		"running":                  {pods: []string{primary + running}, age: time.Hour},
-		"not scheduled yet":        {pods: []string{primary + unschedulable}, age: time.Second},
-		"not scheduled":            {pods: []string{primary + unschedulable}, age: schedulingPatience, want: stall.PodPending},
-		"starting":                 {pods: []string{primary + creating}, age: schedulingPatience},
-		"starting for long":        {pods: []string{primary + creating}, age: patience, want: stall.PodPending},
-		"a worker has a bad image": {pods: []string{primary + running, badImage}, want: stall.PodPending},
-		"a retry runs":             {pods: []string{primary + `status: {phase: Failed}`, primary + running}, age: time.Hour},
-		"ended with no verdict":    {pods: []string{primary + `status: {phase: Succeeded}`}, age: patience, want: stall.NoVerdict},
-		"ended, but only a moment ago": {
-			pods: []string{primary + `status: {phase: Succeeded, containerStatuses: [{state: {terminated: {finishedAt: "2026-01-01T00:59:59Z"}}}]}`}, age: time.Hour,
+		"a new trial gets its job":           {want: outcome{State: running, Action: createJob, Write: true, Events: "JobRunning"}},
+		"a deleted job is created again":     {history: []change{recorded}, want: outcome{State: running, Action: createJob}},
+		"a refused job stalls":               {[]change{refused}, outcome{State: stalled, Write: true, Events: "JobRefused"}, "over quota"},
+		"a failed request is retried":        {[]change{timedOut}, outcome{State: stalled, Write: true, Retry: true, Events: "RequestFailed"}, "timeout"},
+		"a new cause waits for a checkpoint": {history: []change{refused, recorded, timedOut}, want: outcome{State: stalled, Retry: true}},
+		"an invalid job fails the trial":     {[]change{invalid}, outcome{State: v1beta1.TrialFailed, Write: true, Events: "JobFailed"}, "is invalid"},
+		"a job may have no pod at first":     {history: []change{started}, want: outcome{State: running, Action: followPods}},
+		"but not for long": {
+			history: []change{started, after(stallTimeout)}, want: outcome{State: stalled, Action: followPods, Write: true, Events: "NoPrimaryPod"},
 		},
+		"a stall ends with its cause": {
+			history: []change{started, after(stallTimeout), recorded, podRuns}, want: outcome{State: running, Action: followPods, Write: true},
+		},
+		"pods that cannot be listed are not followed": {
+			history: []change{started, timedOut}, want: outcome{State: stalled, Write: true, Retry: true, Events: "RequestFailed"},
+		},
+		"a log that cannot be read stalls": {
+			[]change{started, unread}, outcome{State: stalled, Action: followPods, Write: true, Events: "LogsUnreadable"}, "Cannot read the log",
+		},
+		"a gap is written at once":         {history: []change{started, logHasGap}, want: outcome{State: running, Action: followPods, Write: true, Events: "MetricsGap"}},
+		"the File collector is waited for": {history: []change{started, collectorStillRuns, jobSucceeded}, want: outcome{State: running, Action: followPods}},
+		"but not for ever": {
+			history: []change{started, collectorStillRuns, jobSucceeded, after(flushGrace)}, want: outcome{State: running, Action: finishPods},
+		},
+		"a failed job fails the trial, whatever it reported": {
+			[]change{started, reported("0"), jobFailed, logsRead}, outcome{State: v1beta1.TrialFailed, Write: true, Events: "JobFailed"}, "OOMKilled",
+		},
+		"a job with no pod to read has no metrics": {
+			[]change{started, jobSucceeded, logsRead}, outcome{State: v1beta1.TrialMetricsUnavailable, Write: true, Events: "MetricsUnavailable"}, "no primary pod",
+		},
+		"nor has one that reported no number": {
+			[]change{started, reported("NaN"), jobSucceeded, logsRead},
+			outcome{State: v1beta1.TrialMetricsUnavailable, Write: true, Events: "MetricsUnavailable"}, "no finite value",
+		},
+		"a result names a gap": {
+			[]change{started, reported("1"), logHasGap, jobSucceeded, logsRead},
+			outcome{State: v1beta1.TrialSucceeded, Write: true, Events: "MetricsGap JobSucceeded"}, "have a gap: rotated",
+		},
+		"a broken rule stops the trial": {
+			[]change{started, brokeItsRule}, outcome{State: v1beta1.TrialEarlyStopped, Action: followPods, Write: true, Events: "TrialEarlyStopped"}, "greater than 1",
+		},
+		"but not after its job has ended": {
+			history: []change{started, brokeItsRule, jobSucceeded, logsRead}, want: outcome{State: v1beta1.TrialSucceeded, Write: true, Events: "JobSucceeded"},
+		},
+		"a retained job is kept": {history: []change{retained, started, jobFailed, logsRead, recorded}, want: outcome{State: v1beta1.TrialFailed}},
+		"unless it must be stopped": {
+			history: []change{retained, started, brokeItsRule, recorded}, want: outcome{State: v1beta1.TrialEarlyStopped, Action: deleteJob},
+		},
+		"a job that may not be touched is kept": {
+			history: []change{invalid, recorded, failing(stall.InOwnNamespace("team"))}, want: outcome{State: v1beta1.TrialFailed},
+		},
+		"a failed deletion is retried": {history: []change{invalid, recorded, timedOut}, want: outcome{State: v1beta1.TrialFailed, Retry: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var pods []*corev1.Pod
-			for _, text := range test.pods {
-				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: created}}
-				decode(t, "{"+text+"}", pod)
-				pods = append(pods, pod)
+			in := newInput()
+			for _, happen := range c.history {
+				happen(&in)
 			}
-			trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{PrimaryPodLabels: map[string]string{"role": "master"}}}
-			err := diagnose(trial, &metav1.ObjectMeta{CreationTimestamp: created}, pods, created.Add(test.age))
-			var got string
-			if stalled, ok := errors.AsType[*stall.Error](err); ok {
-				got = stalled.Reason
+			before := in.trial.DeepCopy()
+			p := decide(in)
+			if diff := cmp.Diff(c.want, outcomeOf(p)); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
 			}
-			if got != test.want {
-				t.Errorf("got %q (%v), want %q", got, err, test.want)
+			if got := p.trial.Status.Conditions.Get(c.want.State); got == nil || !strings.Contains(got.Message, c.message) {
+				t.Errorf("got %+v, want a message with %q", got, c.message)
+			}
+			if diff := cmp.Diff(before, in.trial); diff != "" {
+				t.Errorf("the input was changed:\n%s", diff)
 			}
 		})
 	}
 }
 
-func TestAFileCollectorIsWaitedForOnceItsPrimaryContainerHasExited(t *testing.T) {
-	var trial v1beta1.Trial
-	decode(t, `spec: {primaryContainerName: train, metricsCollector: {collector: {kind: File}, source: {fileSystemPath: {path: /m/log}}}}`, &trial)
-	for states, want := range map[[2]string]bool{{"terminated", "running"}: true, {"terminated", "terminated"}: false, {"running", "running"}: false} {
-		pod := &corev1.Pod{}
-		decode(t, `status: {containerStatuses: [{name: train, state: {`+states[0]+`: {}}}],
-  initContainerStatuses: [{name: metrics-logger-and-collector, state: {`+states[1]+`: {}}}]}`, pod)
-		if got := collectorIsFlushing(&trial, []*corev1.Pod{pod}); got != want {
-			t.Errorf("with the two containers %v: got %v", states, got)
+func TestATrialFromStartToEnd(t *testing.T) {
+	const running, succeeded = v1beta1.TrialRunning, v1beta1.TrialSucceeded
+	in, nothing := newInput(), after(0)
+	for i, step := range []struct {
+		happens change
+		want    outcome
+	}{
+		{nothing, outcome{State: running, Action: createJob, Write: true, Events: "JobRunning"}},
+		{started, outcome{State: running, Action: followPods}},
+		{podRuns, outcome{State: running, Action: followPods}},
+		// The first metric is written at once, and later ones at a checkpoint.
+		{reported("3"), outcome{State: running, Action: followPods, Write: true}},
+		{reported("2"), outcome{State: running, Action: followPods}},
+		{after(recheck), outcome{State: running, Action: followPods, Write: true}},
+		// The result waits for the end of the log, and the job's deletion for the result.
+		{jobSucceeded, outcome{State: running, Action: finishPods}},
+		{finishing, outcome{State: running}},
+		{reported("1"), outcome{State: running}},
+		{logsRead, outcome{State: succeeded, Write: true, Events: "JobSucceeded"}},
+		{nothing, outcome{State: succeeded, Action: deleteJob}},
+	} {
+		step.happens(&in)
+		if diff := cmp.Diff(step.want, outcomeOf(decide(in))); diff != "" {
+			t.Fatalf("step %d (-want +got):\n%s", i, diff)
 		}
+		recorded(&in)
+	}
+	if got := in.trial.Status.Observation.Metrics[0].Latest; got != "1" {
+		t.Errorf("the loss is %s, want the last one reported", got)
 	}
 }

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,16 +8,17 @@ import (
 
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // How long a state that is part of every healthy run may last before it is called a stall.
 const (
-	schedulingPatience = 15 * time.Second
-	patience           = time.Minute
+	schedulingTimeout = 15 * time.Second
+	stallTimeout      = time.Minute
 )
 
-// diagnose returns the stall of a job that has not ended, or nil if it is getting somewhere.
+// diagnose returns the stall of a job that has not ended, or nil if it is making progress.
 func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now time.Time) error {
 	var primaries, unfinished int
 	var lastExit time.Time
@@ -26,7 +26,7 @@ func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now t
 		if trialspec.IsPrimaryPod(trial, pod.Labels) {
 			primaries++
 		}
-		if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+		if !kube.Ended(pod.Status.Phase) {
 			unfinished++
 			if err := diagnosePod(pod, now); err != nil {
 				return err
@@ -36,28 +36,26 @@ func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now t
 		}
 	}
 	switch {
-	case primaries == 0 && now.Sub(job.GetCreationTimestamp().Time) >= patience:
-		return stall.New(stall.NoPrimaryPod, "The job has no primary pod. Its events tell of a quota or a policy; "+
+	case primaries == 0 && now.Sub(job.GetCreationTimestamp().Time) >= stallTimeout:
+		return stall.New(stall.NoPrimaryPod, "The job has no primary pod. Its events may name a quota or a policy; "+
 			"otherwise check that it is not suspended, that its controller runs, primaryPodLabels, and the kind's via in experiments.trialKinds")
-	case primaries > 0 && unfinished == 0 && now.Sub(lastExit) >= patience:
+	case primaries > 0 && unfinished == 0 && now.Sub(lastExit) >= stallTimeout:
 		return stall.New(stall.NoVerdict, "The job's pods have ended, and neither successCondition nor failureCondition holds. It may be waiting to retry")
 	}
 	return nil
 }
 
 func diagnosePod(pod *corev1.Pod, now time.Time) error {
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if w := status.State.Waiting; w != nil && !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, w.Reason) {
-			return stall.New(stall.PodPending, "Container %s of pod %s cannot start: %s: %s", status.Name, pod.Name, w.Reason, w.Message)
-		}
+	if name, waiting := kube.StuckContainer(pod); waiting != nil {
+		return stall.New(stall.PodPending, "Container %s of pod %s cannot start: %s: %s", name, pod.Name, waiting.Reason, waiting.Message)
 	}
 	age := now.Sub(pod.CreationTimestamp.Time)
 	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && age >= schedulingPatience {
+		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && age >= schedulingTimeout {
 			return stall.New(stall.PodPending, "Pod %s is not scheduled: %s: %s", pod.Name, c.Reason, c.Message)
 		}
 	}
-	if pod.Status.Phase == corev1.PodPending && age >= patience {
+	if pod.Status.Phase == corev1.PodPending && age >= stallTimeout {
 		return stall.New(stall.PodPending, "Pod %s has not started. It may be pulling an image or waiting for a volume: see its events", pod.Name)
 	}
 	return nil

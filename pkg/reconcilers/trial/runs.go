@@ -6,46 +6,54 @@ import (
 	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/katib/triallogs"
+	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // run is what is kept in memory about a trial that has not ended. A restart rebuilds it from the cluster.
 type run struct {
-	trial types.UID
-	logs  *triallogs.Collection
-	// lastJob outlives a job that deletes itself as it ends, so that it is not taken for one that never ran.
+	trial   types.UID
+	metrics trialmetrics.Collection
+	// lastJob is kept for a job that deletes itself as it ends, so that it is not mistaken for one that never ran.
 	lastJob atomic.Pointer[unstructured.Unstructured]
 
-	// The rest belong to the trial's passes, which never overlap.
-	outdated string             // the resourceVersion that our last write replaced
-	owned    map[types.UID]bool // by pod, for those that are not the job's own children
-	verdict  *verdict
-	judgedAt time.Time
-	sealed   bool // whether logs has been told its last containers
+	// The rest are used only by the trial's reconciles, which never overlap.
+	owned map[types.UID]bool // by pod, for those that are not the job's own children
+	jobState
+}
+
+// jobState is what earlier reconciles have learned of a trial's job.
+type jobState struct {
+	// result is nil until the job is seen to end, which was at endedAt.
+	result  *jobResult
+	endedAt time.Time
+	// finishing is set once the collection of metrics has been given the last pods. The job is not read again.
+	finishing bool
 }
 
 // runs holds the runs of one term of leadership.
 type runs struct {
-	reader *triallogs.Reader
+	source trialmetrics.Source
 
 	mu    sync.Mutex
 	ctx   context.Context
-	queue queue
+	queue controllers.Queue
 	byKey map[client.ObjectKey]*run
 }
 
-func newRuns(reader *triallogs.Reader) *runs {
-	return &runs{reader: reader, byKey: map[client.ObjectKey]*run{}}
+func newRuns(source trialmetrics.Source) *runs {
+	return &runs{source: source, byKey: map[client.ObjectKey]*run{}}
 }
 
-// start gives the logs their lifetime, and a way to requeue their trials.
-func (rs *runs) start(ctx context.Context, q queue) error {
+// start gives the collections their lifetime, and a way to requeue their trials.
+func (rs *runs) start(ctx context.Context, q controllers.Queue) error {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.ctx, rs.queue = ctx, q
@@ -62,23 +70,23 @@ func (rs *runs) of(trial *v1beta1.Trial) (*run, error) {
 		return existing, nil
 	}
 	rs.end(key)
-	logs, err := rs.reader.Collect(ctx, trial, startStep(trial), func() { q.Add(reconcile.Request{NamespacedName: key}) })
+	metrics, err := rs.source.Collect(ctx, trial, func() { q.Add(reconcile.Request{NamespacedName: key}) })
 	if err != nil {
 		return nil, err
 	}
-	resumed := &run{trial: trial.UID, logs: logs, owned: map[types.UID]bool{}}
+	resumed := &run{trial: trial.UID, metrics: metrics, owned: map[types.UID]bool{}}
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.byKey[key] = resumed
 	return resumed, nil
 }
 
-// end stops reading a trial's logs and forgets it.
+// end stops collecting a trial's metrics and forgets it.
 func (rs *runs) end(key client.ObjectKey) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	if ended := rs.byKey[key]; ended != nil {
-		ended.logs.Close()
+		ended.metrics.Close()
 		delete(rs.byKey, key)
 	}
 }
@@ -87,7 +95,7 @@ func (rs *runs) end(key client.ObjectKey) {
 func (rs *runs) noteJob(job *unstructured.Unstructured) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	if running := rs.byKey[client.ObjectKeyFromObject(job)]; running != nil && controlledBy(job, running.trial) {
+	if running := rs.byKey[client.ObjectKeyFromObject(job)]; running != nil && metav1.IsControlledBy(job, &metav1.ObjectMeta{UID: running.trial}) {
 		running.lastJob.Store(job)
 	}
 }

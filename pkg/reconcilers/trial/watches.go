@@ -18,19 +18,19 @@ import (
 // jobWatches watches each kind of job from its first trial on. So a kind that is allowed
 // need not be installed, and one that is installed later needs no restart.
 type jobWatches struct {
-	cache   cache.Cache
-	live    client.Reader
-	loop    controller.Controller
-	handler handler.EventHandler
+	cache      cache.Cache
+	live       client.Reader
+	controller controller.Controller
+	handler    handler.EventHandler
 
 	mu        sync.Mutex
 	informers map[schema.GroupVersionKind]cache.Informer
 }
 
 // newJobWatches calls seen with each state of each job, and then requeues the trial of that name.
-func newJobWatches(jobs cache.Cache, live client.Reader, loop controller.Controller, seen func(*unstructured.Unstructured)) *jobWatches {
+func newJobWatches(jobs cache.Cache, live client.Reader, c controller.Controller, seen func(*unstructured.Unstructured)) *jobWatches {
 	return &jobWatches{
-		cache: jobs, live: live, loop: loop, informers: map[schema.GroupVersionKind]cache.Informer{},
+		cache: jobs, live: live, controller: c, informers: map[schema.GroupVersionKind]cache.Informer{},
 		handler: handler.EnqueueRequestsFromMapFunc(func(_ context.Context, job client.Object) []reconcile.Request {
 			seen(job.(*unstructured.Unstructured))
 			return []reconcile.Request{{NamespacedName: client.ObjectKeyFromObject(job)}}
@@ -39,7 +39,7 @@ func newJobWatches(jobs cache.Cache, live client.Reader, loop controller.Control
 }
 
 // readerFor returns the cache once it holds the kind, and until then the API server.
-// To wait would hold a worker for good on a kind that Usher has no right to list.
+// To wait would hold a worker for ever on a kind that Usher has no right to list.
 func (w *jobWatches) readerFor(ctx context.Context, kind schema.GroupVersionKind) (client.Reader, error) {
 	informer, err := w.watch(ctx, kind)
 	if err != nil {
@@ -61,7 +61,7 @@ func (w *jobWatches) watch(ctx context.Context, kind schema.GroupVersionKind) (c
 	if err != nil {
 		return nil, err
 	}
-	if err := w.loop.Watch(&source.Informer{Informer: informer, Handler: w.handler}); err != nil {
+	if err := w.controller.Watch(&source.Informer{Informer: informer, Handler: w.handler}); err != nil {
 		return nil, err
 	}
 	w.informers[kind] = informer

@@ -1,0 +1,39 @@
+package trialmetrics
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+)
+
+// Source is where running trials' metrics come from, such as their pods' logs.
+type Source interface {
+	// Collect resumes a trial's collection from its status, until ctx ends. It calls notify, which must not block, when the
+	// trial should be reconciled: at the first metric, at the start step of early stopping, at a gap and at the end.
+	Collect(ctx context.Context, trial *v1beta1.Trial, notify func()) (Collection, error)
+}
+
+// Collection gathers the metrics of one trial in the background.
+type Collection interface {
+	// Follow says which pods the trial's job has now.
+	Follow(trial *v1beta1.Trial, pods []*corev1.Pod)
+	// Finish is the last Follow. What has been reported so far is still collected, even from a pod that runs on.
+	Finish(trial *v1beta1.Trial, pods []*corev1.Pod)
+	Progress() Progress
+	// Close stops all collecting.
+	Close()
+}
+
+// Progress is what a Collection has read so far.
+type Progress struct {
+	// Saved is enough to resume from.
+	Saved        v1beta1.MetricsCollection
+	Observation  *v1beta1.Observation
+	FirstReports FirstReports
+	// Complete is set once Finish has been called and nothing is left to read.
+	Complete bool
+	// Failure is why a log has been unreadable for a while.
+	Failure error
+}

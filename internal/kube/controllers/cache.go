@@ -1,0 +1,63 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+)
+
+// OwnerIndex is the name of the index that IndexByOwner adds.
+const OwnerIndex = "controllerUID"
+
+// IndexByOwner lets the cache list objects of a kind by the UID of their controller.
+func IndexByOwner(mgr manager.Manager, kind client.Object) error {
+	return mgr.GetFieldIndexer().IndexField(context.Background(), kind, OwnerIndex, func(object client.Object) []string {
+		if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+			return []string{string(owner.UID)}
+		}
+		return nil
+	})
+}
+
+// IndexByLabel lets the cache list objects of a kind by the value of a label. The index has the label's name.
+func IndexByLabel(mgr manager.Manager, kind client.Object, label string) error {
+	return mgr.GetFieldIndexer().IndexField(context.Background(), kind, label, func(object client.Object) []string {
+		return []string{object.GetLabels()[label]}
+	})
+}
+
+// InNamespaces is the value of cache.Options.DefaultNamespaces for a list in which none means all.
+func InNamespaces(namespaces []string) map[string]cache.Config {
+	if len(namespaces) == 0 {
+		return nil
+	}
+	configs := make(map[string]cache.Config, len(namespaces))
+	for _, namespace := range namespaces {
+		configs[namespace] = cache.Config{}
+	}
+	return configs
+}
+
+// Selector parses a label selector that is made of constants.
+func Selector(format string, args ...any) labels.Selector {
+	selector, err := labels.Parse(fmt.Sprintf(format, args...))
+	utilruntime.Must(err)
+	return selector
+}
+
+// Trim returns a cache's transform that keeps of each T what trim returns.
+func Trim[T any](trim func(T) T) toolscache.TransformFunc {
+	return func(object any) (any, error) {
+		if typed, ok := object.(T); ok {
+			return trim(typed), nil
+		}
+		return object, nil
+	}
+}
