@@ -18,74 +18,74 @@ import (
 
 // wholeContainer checks for the common reasons why the API server or the kubelet would refuse a container.
 // It knows nothing of the pod, so whether names are unique and volumes exist is left to the caller.
-func (f *findings) wholeContainer(container *corev1.Container, path *field.Path) {
-	f.syntax(path.Child("name"), container.Name, validation.IsDNS1123Label(container.Name))
+func (v *validator) wholeContainer(container *corev1.Container, path *field.Path) {
+	v.DenyInvalid(path.Child("name"), container.Name, validation.IsDNS1123Label(container.Name))
 	if container.Image == "" {
-		f.deny(field.Required(path.Child("image"), "name the image to run"))
+		v.Deny(field.Required(path.Child("image"), "name the image to run"))
 	} else {
-		f.syntax(path.Child("image"), container.Image, sparksubmit.ImageFaults(container.Image))
+		v.DenyInvalid(path.Child("image"), container.Image, sparksubmit.ImageFaults(container.Image))
 	}
-	among(f, container.ImagePullPolicy, path.Child("imagePullPolicy"), corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
-	f.containerParts(container, path)
-	f.sizes(container.Resources, path.Child("resources"))
-	f.requestsFitLimits(container.Resources, path.Child("resources"))
+	among(v, container.ImagePullPolicy, path.Child("imagePullPolicy"), corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
+	v.containerParts(container, path)
+	v.sizes(container.Resources, path.Child("resources"))
+	v.requestsFitLimits(container.Resources, path.Child("resources"))
 	paths, portNames := sets.New[string](), sets.New[string]()
 	for i, mount := range container.VolumeMounts {
-		f.once(paths, mount.MountPath, path.Child("volumeMounts").Index(i).Child("mountPath"))
+		v.once(paths, mount.MountPath, path.Child("volumeMounts").Index(i).Child("mountPath"))
 	}
 	for i, port := range container.Ports {
-		f.once(portNames, port.Name, path.Child("ports").Index(i).Child("name"))
+		v.once(portNames, port.Name, path.Child("ports").Index(i).Child("name"))
 	}
 }
 
-func (f *findings) once(seen sets.Set[string], value string, path *field.Path) {
+func (v *validator) once(seen sets.Set[string], value string, path *field.Path) {
 	if value != "" && seen.Has(value) {
-		f.deny(field.Invalid(path, value, "is used twice: change one"))
+		v.Deny(field.Invalid(path, value, "is used twice: change one"))
 	}
 	seen.Insert(value)
 }
 
 // containerParts checks the fields that can be judged one item at a time.
-func (f *findings) containerParts(container *corev1.Container, path *field.Path) {
+func (v *validator) containerParts(container *corev1.Container, path *field.Path) {
 	for i, variable := range container.Env {
-		f.envVar(variable, path.Child("env").Index(i))
+		v.envVar(variable, path.Child("env").Index(i))
 	}
 	for i, source := range container.EnvFrom {
 		switch at := path.Child("envFrom").Index(i); {
-		case !f.exactlyOne(source, at, "configMapRef or secretRef"):
+		case !v.exactlyOne(source, at, "configMapRef or secretRef"):
 		case source.ConfigMapRef != nil:
-			f.objectName(source.ConfigMapRef.Name, at.Child("configMapRef", "name"))
+			v.objectName(source.ConfigMapRef.Name, at.Child("configMapRef", "name"))
 		case source.SecretRef != nil:
-			f.objectName(source.SecretRef.Name, at.Child("secretRef", "name"))
+			v.objectName(source.SecretRef.Name, at.Child("secretRef", "name"))
 		}
 	}
 	for i, port := range container.Ports {
 		at := path.Child("ports").Index(i)
 		if port.Name != "" {
-			f.syntax(at.Child("name"), port.Name, validation.IsValidPortName(port.Name))
+			v.DenyInvalid(at.Child("name"), port.Name, validation.IsValidPortName(port.Name))
 		}
-		f.portNumber(&port.ContainerPort, at.Child("containerPort"))
-		among(f, port.Protocol, at.Child("protocol"), corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
+		v.portNumber(&port.ContainerPort, at.Child("containerPort"))
+		among(v, port.Protocol, at.Child("protocol"), corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
 	}
 	for i, mount := range container.VolumeMounts {
-		f.volumeMount(mount, path.Child("volumeMounts").Index(i))
+		v.volumeMount(mount, path.Child("volumeMounts").Index(i))
 	}
 	if lifecycle := container.Lifecycle; lifecycle != nil {
-		f.handler(lifecycle.PostStart, path.Child("lifecycle", "postStart"))
-		f.handler(lifecycle.PreStop, path.Child("lifecycle", "preStop"))
+		v.handler(lifecycle.PostStart, path.Child("lifecycle", "postStart"))
+		v.handler(lifecycle.PreStop, path.Child("lifecycle", "preStop"))
 	}
 	if security, at := container.SecurityContext, path.Child("securityContext"); security != nil {
-		f.identity(security.RunAsUser, security.RunAsGroup, security.RunAsNonRoot, at)
-		f.seccomp(security.SeccompProfile, at.Child("seccompProfile"))
+		v.identity(security.RunAsUser, security.RunAsGroup, security.RunAsNonRoot, at)
+		v.seccomp(security.SeccompProfile, at.Child("seccompProfile"))
 		if ptr.Deref(security.Privileged, false) && !ptr.Deref(security.AllowPrivilegeEscalation, true) {
-			f.deny(field.Invalid(at.Child("allowPrivilegeEscalation"), false, "cannot be false in a privileged container: remove one of the two"))
+			v.Deny(field.Invalid(at.Child("allowPrivilegeEscalation"), false, "cannot be false in a privileged container: remove one of the two"))
 		}
 	}
 }
 
-func (f *findings) handler(handler *corev1.LifecycleHandler, path *field.Path) {
+func (v *validator) handler(handler *corev1.LifecycleHandler, path *field.Path) {
 	if handler != nil {
-		f.exactlyOne(*handler, path, "exec, httpGet or sleep")
+		v.exactlyOne(*handler, path, "exec, httpGet or sleep")
 	}
 }
 
@@ -99,24 +99,24 @@ func chosen(union any) (count int) {
 	return count
 }
 
-func (f *findings) exactlyOne(union any, path *field.Path, members string) bool {
+func (v *validator) exactlyOne(union any, path *field.Path, members string) bool {
 	if chosen(union) != 1 {
-		f.deny(field.Invalid(path, field.OmitValueType{}, "must have exactly one of "+members))
+		v.Deny(field.Invalid(path, field.OmitValueType{}, "must have exactly one of "+members))
 	}
 	return chosen(union) == 1
 }
 
-func (f *findings) envVar(variable corev1.EnvVar, path *field.Path) {
-	f.syntax(path.Child("name"), variable.Name, validation.IsRelaxedEnvVarName(variable.Name))
+func (v *validator) envVar(variable corev1.EnvVar, path *field.Path) {
+	v.DenyInvalid(path.Child("name"), variable.Name, validation.IsRelaxedEnvVarName(variable.Name))
 	keyOf := func(object, key string, at *field.Path) {
-		f.objectName(object, at.Child("name"))
-		f.syntax(at.Child("key"), key, validation.IsConfigMapKey(key))
+		v.objectName(object, at.Child("name"))
+		v.DenyInvalid(at.Child("key"), key, validation.IsConfigMapKey(key))
 	}
 	switch from, at := variable.ValueFrom, path.Child("valueFrom"); {
 	case from == nil:
 	case variable.Value != "":
-		f.deny(field.Forbidden(at, "cannot be combined with value: remove one of the two"))
-	case !f.exactlyOne(*from, at, "fieldRef, resourceFieldRef, configMapKeyRef or secretKeyRef"):
+		v.Deny(field.Forbidden(at, "cannot be combined with value: remove one of the two"))
+	case !v.exactlyOne(*from, at, "fieldRef, resourceFieldRef, configMapKeyRef or secretKeyRef"):
 	case from.SecretKeyRef != nil:
 		keyOf(from.SecretKeyRef.Name, from.SecretKeyRef.Key, at.Child("secretKeyRef"))
 	case from.ConfigMapKeyRef != nil:
@@ -124,46 +124,46 @@ func (f *findings) envVar(variable corev1.EnvVar, path *field.Path) {
 	}
 }
 
-func (f *findings) volumeMount(mount corev1.VolumeMount, path *field.Path) {
+func (v *validator) volumeMount(mount corev1.VolumeMount, path *field.Path) {
 	if mount.MountPath == "" {
-		f.deny(field.Required(path.Child("mountPath"), "say where the volume is mounted"))
+		v.Deny(field.Required(path.Child("mountPath"), "say where the volume is mounted"))
 	}
 	if filepath.IsAbs(mount.SubPath) || slices.Contains(strings.Split(mount.SubPath, "/"), "..") {
-		f.deny(field.Invalid(path.Child("subPath"), mount.SubPath, "must be a relative path with no .."))
+		v.Deny(field.Invalid(path.Child("subPath"), mount.SubPath, "must be a relative path with no .."))
 	}
 	if mount.SubPath != "" && mount.SubPathExpr != "" {
-		f.deny(field.Forbidden(path.Child("subPathExpr"), "cannot be combined with subPath: remove one of the two"))
+		v.Deny(field.Forbidden(path.Child("subPathExpr"), "cannot be combined with subPath: remove one of the two"))
 	}
 }
 
-func (f *findings) identity(user, group *int64, nonRoot *bool, path *field.Path) {
-	atLeast(f, user, 0, path.Child("runAsUser"))
-	atLeast(f, group, 0, path.Child("runAsGroup"))
+func (v *validator) identity(user, group *int64, nonRoot *bool, path *field.Path) {
+	atLeast(v, user, 0, path.Child("runAsUser"))
+	atLeast(v, group, 0, path.Child("runAsGroup"))
 	if ptr.Deref(nonRoot, false) && ptr.Deref(user, 1) == 0 {
-		f.deny(field.Invalid(path.Child("runAsUser"), 0, "is root, which runAsNonRoot forbids: change one of the two"))
+		v.Deny(field.Invalid(path.Child("runAsUser"), 0, "is root, which runAsNonRoot forbids: change one of the two"))
 	}
 }
 
-func (f *findings) seccomp(profile *corev1.SeccompProfile, path *field.Path) {
+func (v *validator) seccomp(profile *corev1.SeccompProfile, path *field.Path) {
 	if profile != nil {
-		among(f, profile.Type, path.Child("type"),
+		among(v, profile.Type, path.Child("type"),
 			corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeUnconfined)
 	}
 }
 
-func (f *findings) sizes(resources corev1.ResourceRequirements, path *field.Path) {
-	f.resourceList(resources.Limits, path.Child("limits"))
-	f.resourceList(resources.Requests, path.Child("requests"))
+func (v *validator) sizes(resources corev1.ResourceRequirements, path *field.Path) {
+	v.resourceList(resources.Limits, path.Child("limits"))
+	v.resourceList(resources.Requests, path.Child("requests"))
 }
 
-func (f *findings) resourceList(list corev1.ResourceList, path *field.Path) {
+func (v *validator) resourceList(list corev1.ResourceList, path *field.Path) {
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		switch amount, at := list[name], path.Key(string(name)); {
 		case !isDevice(name) && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) &&
 			!slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, name):
-			f.deny(field.Invalid(at, name, "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"))
+			v.Deny(field.Invalid(at, name, "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"))
 		case amount.Sign() < 0:
-			f.deny(field.Invalid(at, amount.String(), "must be 0 or more"))
+			v.Deny(field.Invalid(at, amount.String(), "must be 0 or more"))
 		}
 	}
 }
@@ -172,14 +172,14 @@ func isDevice(name corev1.ResourceName) bool {
 	return strings.Contains(string(name), "/") && len(validation.IsQualifiedName(string(name))) == 0
 }
 
-func (f *findings) requestsFitLimits(resources corev1.ResourceRequirements, path *field.Path) {
+func (v *validator) requestsFitLimits(resources corev1.ResourceRequirements, path *field.Path) {
 	for _, name := range slices.Sorted(maps.Keys(resources.Requests)) {
 		request, at := resources.Requests[name], path.Child("requests").Key(string(name))
 		switch limit, limited := resources.Limits[name]; {
 		case isDevice(name) && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix) && request.Cmp(limit) != 0:
-			f.deny(field.Invalid(at, request.String(), "a device needs a limit that equals its request: set just the limit"))
+			v.Deny(field.Invalid(at, request.String(), "a device needs a limit that equals its request: set just the limit"))
 		case limited && request.Cmp(limit) > 0:
-			f.deny(field.Invalid(at, request.String(), "must not exceed its limit: lower it, or raise that"))
+			v.Deny(field.Invalid(at, request.String(), "must not exceed its limit: lower it, or raise that"))
 		}
 	}
 }

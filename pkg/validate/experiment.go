@@ -9,9 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/fielderrors"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -31,31 +33,31 @@ type ExperimentOptions struct {
 
 // Experiment returns all the errors and warnings of an experiment that has its defaults. old is nil on create.
 func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.ErrorList, []string) {
-	c := &katibCheck{ExperimentOptions: opts}
+	v := &katibValidator{ExperimentOptions: opts}
 	spec := field.NewPath("spec")
 	if old == nil {
-		c.name(exp)
+		v.name(exp)
 	} else {
-		c.update(exp, old, spec)
+		v.update(exp, old, spec)
 	}
-	c.counts(&exp.Spec, spec)
-	c.objective(exp.Spec.Objective, spec.Child("objective"))
-	c.search(&exp.Spec, spec)
-	c.earlyStopping(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
-	c.resumePolicy(exp.Spec.ResumePolicy, spec.Child("resumePolicy"))
-	c.template(exp, spec.Child("trialTemplate"))
-	c.collector(exp.Spec.MetricsCollectorSpec, spec.Child("metricsCollectorSpec"))
-	c.metricsAreFindable(&exp.Spec, spec.Child("objective"))
-	return c.errs, c.warnings
+	v.counts(&exp.Spec, spec)
+	v.objective(exp.Spec.Objective, spec.Child("objective"))
+	v.search(&exp.Spec, spec)
+	v.earlyStopping(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
+	v.resumePolicy(exp.Spec.ResumePolicy, spec.Child("resumePolicy"))
+	v.template(exp, spec.Child("trialTemplate"))
+	v.Add(collector.Validate(exp.Spec.MetricsCollectorSpec, spec.Child("metricsCollectorSpec"), v.Full))
+	v.metricsAreFindable(&exp.Spec, spec.Child("objective"))
+	return v.Errors, v.Warnings
 }
 
-// katibCheck gathers the findings about an Experiment, a Trial or a Suggestion.
-type katibCheck struct {
+// katibValidator validates an Experiment, a Trial or a Suggestion.
+type katibValidator struct {
 	ExperimentOptions
-	findings
+	validator
 }
 
-func (c *katibCheck) name(exp *katib.Experiment) {
+func (v *katibValidator) name(exp *katib.Experiment) {
 	path, given, name, limit := field.NewPath("metadata", "name"), exp.Name, exp.Name, maxExperimentName
 	if name == "" && exp.GenerateName != "" {
 		const suffix = "xxxxx"
@@ -63,82 +65,81 @@ func (c *katibCheck) name(exp *katib.Experiment) {
 	}
 	switch {
 	case name == "":
-		c.deny(field.Required(path, "give a name or a generateName"))
+		v.Deny(field.Required(path, "give a name or a generateName"))
 	case len(given) > limit:
-		c.deny(field.Invalid(path, given, fmt.Sprintf("must be at most %d characters, as trials and their pods are named after it", limit)))
+		v.Deny(field.Invalid(path, given, fmt.Sprintf("must be at most %d characters, as trials and their pods are named after it", limit)))
 	case len(validation.IsDNS1035Label(name)) > 0:
-		c.deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and hold only a-z, 0-9 and -"))
+		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and hold only a-z, 0-9 and -"))
 	}
 }
 
-func (c *katibCheck) counts(spec *katib.ExperimentSpec, path *field.Path) {
+func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {
 	budget := spec.MaxTrialCount
 	if budget != nil && *budget < 1 {
-		c.deny(field.Invalid(path.Child("maxTrialCount"), *budget, "must be 1 or more, or left out for no budget"))
+		v.Deny(field.Invalid(path.Child("maxTrialCount"), *budget, "must be 1 or more, or left out for no budget"))
 		budget = nil
 	}
 	within := func(name string, count *int32, least int32) {
 		switch {
 		case count == nil:
 		case *count < least:
-			c.deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be %d or more", least)))
+			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be %d or more", least)))
 		case budget != nil && *count > *budget:
-			c.deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must not exceed maxTrialCount (%d): lower it, or raise that", *budget)))
+			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must not exceed maxTrialCount (%d): lower it, or raise that", *budget)))
 		}
 	}
 	within("parallelTrialCount", spec.ParallelTrialCount, 1)
 	within("maxFailedTrialCount", spec.MaxFailedTrialCount, 0)
 	capped := func(name string, count *int32, most int32) {
-		if c.Full && count != nil && *count > most {
-			c.deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be at most %d, the most that Usher runs for one experiment", most)))
+		if v.Full && count != nil && *count > most {
+			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be at most %d, the most that Usher runs for one experiment", most)))
 		}
 	}
 	capped("maxTrialCount", budget, trialspec.MaxTrials)
 	capped("parallelTrialCount", spec.ParallelTrialCount, trialspec.MaxParallelTrials)
 }
 
-func (c *katibCheck) search(spec *katib.ExperimentSpec, path *field.Path) {
+func (v *katibValidator) search(spec *katib.ExperimentSpec, path *field.Path) {
 	nas, algorithm := path.Child("nasConfig"), ""
 	if spec.Algorithm != nil {
 		algorithm = spec.Algorithm.AlgorithmName
 	}
 	switch {
 	case spec.NasConfig == nil && len(spec.Parameters) == 0:
-		c.deny(field.Required(path.Child("parameters"), "list at least one parameter to search over"))
+		v.Deny(field.Required(path.Child("parameters"), "list at least one parameter to search over"))
 	case spec.NasConfig == nil:
-		if !c.Full && (algorithm == "darts" || algorithm == "enas") {
-			c.deny(field.Required(nas, algorithm+" searches an architecture: give nasConfig in place of parameters"))
+		if !v.Full && (algorithm == "darts" || algorithm == "enas") {
+			v.Deny(field.Required(nas, algorithm+" searches an architecture: give nasConfig in place of parameters"))
 		}
-	case c.Full:
-		c.deny(field.Forbidden(nas, "only Katib's controller runs a neural architecture search (NAS): keep Katib, with --experiments=admission, or use parameters"))
+	case v.Full:
+		v.Deny(field.Forbidden(nas, "only Katib's controller runs a neural architecture search (NAS): keep Katib, with --experiments=admission, or use parameters"))
 	case len(spec.Parameters) > 0:
-		c.deny(field.Forbidden(nas, "cannot be combined with parameters: remove one of the two"))
+		v.Deny(field.Forbidden(nas, "cannot be combined with parameters: remove one of the two"))
 	case slices.Contains(search.Algorithms(), algorithm):
-		c.deny(field.Forbidden(nas, algorithm+" cannot search an architecture: choose darts or enas, or use parameters"))
+		v.Deny(field.Forbidden(nas, algorithm+" cannot search an architecture: choose darts or enas, or use parameters"))
 	}
-	_, errs, warnings := search.Parse(spec, path, c.Full)
-	c.deny(errs...)
-	c.warnings = append(c.warnings, warnings...)
+	_, errs, warnings := search.Parse(spec, path, v.Full)
+	v.Add(fielderrors.List{Errors: errs, Warnings: warnings})
 }
 
-func (c *katibCheck) earlyStopping(spec *katib.EarlyStoppingSpec, path *field.Path) {
-	if !c.Full && spec != nil && spec.AlgorithmName != "" && spec.AlgorithmName != earlystop.MedianStopName {
-		c.warn(path.Child("algorithmName"), "%q is not one of Katib's own algorithms: it runs only if katib-config lists it", spec.AlgorithmName)
+func (v *katibValidator) earlyStopping(spec *katib.EarlyStoppingSpec, path *field.Path) {
+	if !v.Full && spec != nil && spec.AlgorithmName != "" && spec.AlgorithmName != earlystop.MedianStopName {
+		v.Warn(path.Child("algorithmName"), "%q is not one of Katib's own algorithms: it runs only if katib-config lists it", spec.AlgorithmName)
 		return
 	}
 	_, errs := earlystop.Parse(spec, path)
-	c.deny(errs...)
+	v.Deny(errs...)
 }
 
-func (c *katibCheck) resumePolicy(policy katib.ResumePolicyType, path *field.Path) {
-	among(&c.findings, policy, path, katib.NeverResume, katib.LongRunning, katib.FromVolume)
+func (v *katibValidator) resumePolicy(policy katib.ResumePolicyType, path *field.Path) {
+	among(&v.validator, policy, path, katib.NeverResume, katib.LongRunning, katib.FromVolume)
 }
 
-func (c *katibCheck) update(exp, old *katib.Experiment, path *field.Path) {
+func (v *katibValidator) update(exp, old *katib.Experiment, path *field.Path) {
 	was, now := &old.Spec, &exp.Spec
 	fixed := func(name string, was, now any) {
 		if !equality.Semantic.DeepEqual(was, now) {
-			c.deny(field.Forbidden(path.Child(name),
+			v.Deny(field.Forbidden(path.Child(name),
 				"cannot change, as only maxTrialCount, parallelTrialCount and maxFailedTrialCount can: create another Experiment"))
 		}
 	}
@@ -156,10 +157,10 @@ func (c *katibCheck) update(exp, old *katib.Experiment, path *field.Path) {
 		[]*int32{was.ParallelTrialCount, was.MaxFailedTrialCount}, []*int32{now.ParallelTrialCount, now.MaxFailedTrialCount})
 	switch {
 	case countsChanged && old.IsCompleted() && !old.IsResumable():
-		c.deny(field.Forbidden(path, "the experiment has ended, and only one that used up maxTrialCount under "+
+		v.Deny(field.Forbidden(path, "the experiment has ended, and only one that used up maxTrialCount under "+
 			"resumePolicy LongRunning or FromVolume can go on: create another Experiment"))
 	case budgetChanged && now.MaxTrialCount != nil && *now.MaxTrialCount <= old.Status.Trials:
-		c.deny(field.Invalid(path.Child("maxTrialCount"), *now.MaxTrialCount,
+		v.Deny(field.Invalid(path.Child("maxTrialCount"), *now.MaxTrialCount,
 			fmt.Sprintf("must exceed the %d trials that have been started", old.Status.Trials)))
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/search/space"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/fielderrors"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -20,13 +21,11 @@ const (
 	sampledBytes = 1 << 20
 	// parameterBytes is the part of a template that takes as long to check as a parameter's value takes to work out.
 	parameterBytes = 256
-	// enoughErrors is as many as one answer shows, after which another job would only cost time.
-	enoughErrors = 100
 )
 
 // jobs builds the jobs of a few points of the space, and reports the first finding about each field.
 // Unless the values are sound, findings about the fields that they fill would only repeat earlier errors.
-func (c *katibCheck) jobs(exp *katib.Experiment, template *trialspec.Template, sound bool) {
+func (v *katibValidator) jobs(exp *katib.Experiment, template *trialspec.Template, sound bool) {
 	points, genuine := samplePoints(exp, sampleCount(exp, template))
 	denied, warned := sets.New[string](), sets.New[string]()
 	if !sound || !genuine {
@@ -39,23 +38,24 @@ func (c *katibCheck) jobs(exp *katib.Experiment, template *trialspec.Template, s
 	}
 	for _, point := range points {
 		job, errs := template.Fill(name+"-xxxxxxxx", point)
-		sample := &katibCheck{ExperimentOptions: c.ExperimentOptions, findings: findings{errs: errs}}
+		sample := &katibValidator{ExperimentOptions: v.ExperimentOptions}
+		sample.Deny(errs...)
 		if job != nil {
 			sample.job(job, exp.Spec.TrialTemplate, template.Path)
 		}
-		for _, err := range sample.errs {
-			if !denied.Has(err.Field) && len(c.errs) < enoughErrors {
+		for _, err := range sample.Errors {
+			if !denied.Has(err.Field) && len(v.Errors) < fielderrors.Max {
 				denied.Insert(err.Field)
-				c.deny(err)
+				v.Deny(err)
 			}
 		}
-		for _, warning := range sample.warnings {
+		for _, warning := range sample.Warnings {
 			if about, _, _ := strings.Cut(warning, ": "); !warned.Has(about) {
 				warned.Insert(about)
-				c.warnings = append(c.warnings, warning)
+				v.Warnings = append(v.Warnings, warning)
 			}
 		}
-		if len(c.errs) >= enoughErrors {
+		if len(v.Errors) >= fielderrors.Max {
 			return
 		}
 	}
@@ -73,7 +73,7 @@ func samplePoints(exp *katib.Experiment, limit int) (points [][]katib.ParameterA
 	var parameters space.Space
 	known, count := sets.New[string](), 3
 	for _, spec := range exp.Spec.Parameters {
-		if parsed, _, _ := space.Parse([]katib.ParameterSpec{spec}, nil, false); parsed != nil {
+		if parsed, _ := space.Parse([]katib.ParameterSpec{spec}, nil, false); parsed != nil {
 			parameters = append(parameters, parsed...)
 			known.Insert(spec.Name)
 			count = max(count, len(spec.FeasibleSpace.List))

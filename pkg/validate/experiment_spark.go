@@ -13,38 +13,37 @@ import (
 )
 
 // sparkTrial holds a trial's SparkApplication, which is at path, to the rules that it will meet when it is created.
-func (c *katibCheck) sparkTrial(job *unstructured.Unstructured, template *katib.TrialTemplate, path *field.Path) {
+func (v *katibValidator) sparkTrial(job *unstructured.Unstructured, template *katib.TrialTemplate, path *field.Path) {
 	app, ok := decodeTrialPart[spark.SparkApplication](job.Object)
 	if !ok {
 		return
 	}
-	c.metadata(app.Labels, app.Annotations, path.Child("metadata"))
+	v.metadata(app.Labels, app.Annotations, path.Child("metadata"))
 	spark.SetSparkApplicationDefaults(app)
-	var found findings
-	found.sparkSpec(app, SparkOptions{Full: c.Full}, path.Child("spec"))
+	var found validator
+	found.sparkSpec(app, SparkOptions{Full: v.Full}, path.Child("spec"))
 	if template.TrialSpec == nil {
 		found.withholdDetails()
 	}
-	c.deny(found.errs...)
-	c.warnings = append(c.warnings, found.warnings...)
+	v.Add(found.List)
 
 	if app.Spec.RestartPolicy.Type == spark.Always {
-		c.deny(field.Invalid(path.Child("spec", "restartPolicy", "type"), app.Spec.RestartPolicy.Type, "a trial must end: use Never or OnFailure"))
+		v.Deny(field.Invalid(path.Child("spec", "restartPolicy", "type"), app.Spec.RestartPolicy.Type, "a trial must end: use Never or OnFailure"))
 	}
 	// A pod template may give Spark's container another name.
 	if driver := app.Spec.Driver; driver.Template == nil && template.PrimaryPodLabels[spark.LabelSparkRole] == spark.RoleDriver {
-		c.primaryContainerExists(template, slices.Concat([]corev1.Container{{Name: spark.DriverContainerName}}, driver.Sidecars), false)
+		v.primaryContainerExists(template, slices.Concat([]corev1.Container{{Name: spark.DriverContainerName}}, driver.Sidecars), false)
 	}
 }
 
 // withholdDetails leaves only the fields, since Spark's messages quote values in their details too.
-func (f *findings) withholdDetails() {
+func (v *validator) withholdDetails() {
 	const instead = "for the reason, give the application to `usher check`, as Usher does not quote a ConfigMap"
-	for _, err := range f.errs {
+	for _, err := range v.Errors {
 		err.Detail = instead
 	}
-	for i, warning := range f.warnings {
+	for i, warning := range v.Warnings {
 		about, _, _ := strings.Cut(warning, ": ")
-		f.warnings[i] = about + ": is probably a mistake: " + instead
+		v.Warnings[i] = about + ": is probably a mistake: " + instead
 	}
 }

@@ -9,105 +9,106 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/fielderrors"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-func (c *katibCheck) template(exp *katib.Experiment, path *field.Path) {
+func (v *katibValidator) template(exp *katib.Experiment, path *field.Path) {
 	spec := exp.Spec.TrialTemplate
 	if spec == nil {
-		c.deny(field.Required(path, "describe the job that each trial runs"))
+		v.Deny(field.Required(path, "describe the job that each trial runs"))
 		return
 	}
-	c.primary(spec.PrimaryContainerName, spec.PrimaryPodLabels, path)
-	c.conditions(spec.SuccessCondition, spec.FailureCondition, path)
-	c.deny(trialspec.CheckDeclarations(exp)...)
+	v.primary(spec.PrimaryContainerName, spec.PrimaryPodLabels, path)
+	v.conditions(spec.SuccessCondition, spec.FailureCondition, path)
+	v.Deny(trialspec.CheckDeclarations(exp)...)
 	switch {
 	case spec.TrialSpec != nil:
 		if spec.ConfigMap != nil {
-			c.deny(field.Forbidden(path.Child("configMap"), "cannot be combined with trialSpec: remove one of the two"))
+			v.Deny(field.Forbidden(path.Child("configMap"), "cannot be combined with trialSpec: remove one of the two"))
 		}
-		c.manifest(exp, "")
+		v.manifest(exp, "")
 	case spec.ConfigMap == nil:
-		c.deny(field.Required(path.Child("trialSpec"), "give the job's manifest, or point to one with configMap"))
+		v.Deny(field.Required(path.Child("trialSpec"), "give the job's manifest, or point to one with configMap"))
 	default:
-		c.deny(trialspec.CheckSource(spec.ConfigMap)...)
-		if c.ConfigMapTemplate != nil {
-			c.manifest(exp, *c.ConfigMapTemplate)
-			c.errs = trialspec.Redact(spec, c.errs)
+		v.Deny(trialspec.CheckSource(spec.ConfigMap)...)
+		if v.ConfigMapTemplate != nil {
+			v.manifest(exp, *v.ConfigMapTemplate)
+			v.Errors = trialspec.Redact(spec, v.Errors)
 		}
 	}
 }
 
-func (c *katibCheck) primary(container string, podLabels map[string]string, path *field.Path) {
+func (v *katibValidator) primary(container string, podLabels map[string]string, path *field.Path) {
 	switch at := path.Child("primaryContainerName"); {
 	case container == "":
-		c.deny(field.Required(at, "name the container that prints the metrics"))
+		v.Deny(field.Required(at, "name the container that prints the metrics"))
 	case len(validation.IsDNS1123Label(container)) > 0:
-		c.deny(field.Invalid(at, container, "must be the name of a container: at most 63 of a-z, 0-9 and -"))
+		v.Deny(field.Invalid(at, container, "must be the name of a container: at most 63 of a-z, 0-9 and -"))
 	}
-	c.labels(podLabels, path.Child("primaryPodLabels"))
+	v.labels(podLabels, path.Child("primaryPodLabels"))
 }
 
-func (c *katibCheck) conditions(success, failure string, path *field.Path) {
+func (v *katibValidator) conditions(success, failure string, path *field.Path) {
 	check := func(condition string, at *field.Path, jobCondition string) {
 		example := "for a Job it is " + katib.HasCondition(jobCondition)
 		if strings.TrimSpace(condition) == "" {
-			c.deny(field.Required(at, "there is a default only for a known kind given in trialSpec; "+example))
+			v.Deny(field.Required(at, "there is a default only for a known kind given in trialSpec; "+example))
 		} else if err := trialspec.CheckConditionSyntax(condition); err != nil {
-			c.deny(field.Invalid(at, condition, err.Error()+"; "+example))
-		} else if err := trialspec.CheckConditionCost(condition); err != nil && c.Full {
-			c.deny(field.Invalid(at, condition, err.Error()))
+			v.Deny(field.Invalid(at, condition, err.Error()+"; "+example))
+		} else if err := trialspec.CheckConditionCost(condition); err != nil && v.Full {
+			v.Deny(field.Invalid(at, condition, err.Error()))
 		}
 	}
 	check(success, path.Child("successCondition"), "Complete")
 	check(failure, path.Child("failureCondition"), "Failed")
 	if success != "" && success == failure {
-		c.deny(field.Invalid(path.Child("failureCondition"), failure, "is the same as successCondition, so no trial could succeed: change one"))
+		v.Deny(field.Invalid(path.Child("failureCondition"), failure, "is the same as successCondition, so no trial could succeed: change one"))
 	}
 }
 
 // manifest checks the template itself, and then the jobs that it gives.
-func (c *katibCheck) manifest(exp *katib.Experiment, text string) {
+func (v *katibValidator) manifest(exp *katib.Experiment, text string) {
 	template, errs := trialspec.Parse(exp, text)
-	c.deny(errs...)
+	v.Deny(errs...)
 	if template == nil {
 		return
 	}
 	kind := template.GroupVersionKind()
-	c.trialKind(kind, template.Path)
-	if command := template.ShellCommand(); command != nil && c.Full {
-		c.warn(command, "its words need a shell, so they are joined and run by sh -c, as Katib does: "+
+	v.trialKind(kind, template.Path)
+	if command := template.ShellCommand(); command != nil && v.Full {
+		v.Warn(command, "its words need a shell, so they are joined and run by sh -c, as Katib does: "+
 			`give each argument a word of its own, or annotate the job with %s: "false" to run them as written`, trialspec.AnnotationShell)
 	}
 	for _, path := range template.Lookalikes() {
-		c.warn(path, "holds text that looks like a placeholder and will not be filled: declare it in trialParameters, and write ${trialParameters.NAME}")
+		v.Warn(path, "holds text that looks like a placeholder and will not be filled: declare it in trialParameters, and write ${trialParameters.NAME}")
 	}
 	// Katib substitutes text. In JSON that leaves a string, and its own check of a Job fills in a word.
-	if typed := template.TypedField(); typed != nil && !c.Full && (exp.Spec.TrialTemplate.TrialSpec != nil || kind.GroupKind() == trialspec.JobKind) {
-		c.deny(field.Forbidden(typed, "is not a string, so Katib cannot fill it: write a constant, or let Usher run the experiment with --experiments=full"))
+	if typed := template.TypedField(); typed != nil && !v.Full && (exp.Spec.TrialTemplate.TrialSpec != nil || kind.GroupKind() == trialspec.JobKind) {
+		v.Deny(field.Forbidden(typed, "is not a string, so Katib cannot fill it: write a constant, or let Usher run the experiment with --experiments=full"))
 	}
-	valuesFit := c.listedValues(exp.Spec.Parameters, template)
-	c.jobs(exp, template, valuesFit && len(errs) == 0)
+	valuesFit := v.listedValues(exp.Spec.Parameters, template)
+	v.jobs(exp, template, valuesFit && len(errs) == 0)
 }
 
 // trialVersions are the only versions that there are of the kinds whose types we know.
 var trialVersions = map[schema.GroupKind]string{trialspec.JobKind: "v1", trialspec.SparkKind: "v1beta2"}
 
-func (c *katibCheck) trialKind(kind schema.GroupVersionKind, path *field.Path) {
-	allowed := trialspec.Kinds(c.TrialKinds)
+func (v *katibValidator) trialKind(kind schema.GroupVersionKind, path *field.Path) {
+	allowed := trialspec.Kinds(v.TrialKinds)
 	switch version, known := trialVersions[kind.GroupKind()]; {
 	case known && kind.Version != version:
-		c.deny(field.Invalid(path.Child("apiVersion"), kind.GroupVersion().String(), "must be "+kind.Group+"/"+version))
+		v.Deny(field.Invalid(path.Child("apiVersion"), kind.GroupVersion().String(), "must be "+kind.Group+"/"+version))
 	case kind.Kind == trialspec.JobKind.Kind && kind.Group == "":
-		c.deny(field.Invalid(path.Child("apiVersion"), kind.Version, "must be batch/v1"))
-	case c.Full && !allowed.Allows(kind.GroupKind()):
-		c.deny(field.Invalid(path.Child("kind"), kind.GroupKind().String(),
+		v.Deny(field.Invalid(path.Child("apiVersion"), kind.Version, "must be batch/v1"))
+	case v.Full && !allowed.Allows(kind.GroupKind()):
+		v.Deny(field.Invalid(path.Child("kind"), kind.GroupKind().String(),
 			"is not a kind that trials may run: use one of "+allowed.String()+", or have it added to Usher's --trial-kinds"))
 	}
 }
 
 // listedValues tries every value of every list in the places that it fills, and reports whether all fit.
-func (c *katibCheck) listedValues(parameters []katib.ParameterSpec, template *trialspec.Template) bool {
+func (v *katibValidator) listedValues(parameters []katib.ParameterSpec, template *trialspec.Template) bool {
 	checks, found := template.ValueChecks(), 0
 	for i, parameter := range parameters {
 		check := checks[parameter.Name]
@@ -121,12 +122,12 @@ func (c *katibCheck) listedValues(parameters []katib.ParameterSpec, template *tr
 			}
 			at := field.NewPath("spec", "parameters").Index(i).Child("feasibleSpace", "list").Index(j)
 			// Under Katib some templates count on the shell to split a value into words.
-			if !c.Full && errors.Is(err, trialspec.ErrShellValue) {
-				c.warn(at, "%q: %v", value, err)
+			if !v.Full && errors.Is(err, trialspec.ErrShellValue) {
+				v.Warn(at, "%q: %v", value, err)
 			} else {
-				c.deny(field.Invalid(at, value, err.Error()))
+				v.Deny(field.Invalid(at, value, err.Error()))
 			}
-			if found++; found >= enoughErrors {
+			if found++; found >= fielderrors.Max {
 				break
 			}
 		}

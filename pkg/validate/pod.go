@@ -16,90 +16,90 @@ import (
 )
 
 // podParts checks a pod's own fields for the common reasons why the API server would refuse it. Its containers are left to the caller.
-func (f *findings) podParts(pod *corev1.PodSpec, path *field.Path) {
-	f.volumes(pod.Volumes, path.Child("volumes"))
-	f.labels(pod.NodeSelector, path.Child("nodeSelector"))
-	f.optionalName(&pod.NodeName, path.Child("nodeName"))
-	f.optionalName(&pod.PriorityClassName, path.Child("priorityClassName"))
-	f.optionalName(&pod.ServiceAccountName, path.Child("serviceAccountName"))
-	atLeast(f, pod.TerminationGracePeriodSeconds, 0, path.Child("terminationGracePeriodSeconds"))
-	f.podSecurity(pod.SecurityContext, path.Child("securityContext"))
+func (v *validator) podParts(pod *corev1.PodSpec, path *field.Path) {
+	v.volumes(pod.Volumes, path.Child("volumes"))
+	v.labels(pod.NodeSelector, path.Child("nodeSelector"))
+	v.optionalName(&pod.NodeName, path.Child("nodeName"))
+	v.optionalName(&pod.PriorityClassName, path.Child("priorityClassName"))
+	v.optionalName(&pod.ServiceAccountName, path.Child("serviceAccountName"))
+	atLeast(v, pod.TerminationGracePeriodSeconds, 0, path.Child("terminationGracePeriodSeconds"))
+	v.podSecurity(pod.SecurityContext, path.Child("securityContext"))
 	for i, toleration := range pod.Tolerations {
-		f.toleration(toleration, path.Child("tolerations").Index(i))
+		v.toleration(toleration, path.Child("tolerations").Index(i))
 	}
 	if affinity, at := pod.Affinity, path.Child("affinity"); affinity != nil {
-		f.nodeAffinity(affinity.NodeAffinity, at.Child("nodeAffinity"))
-		f.podAffinity(affinity.PodAffinity, at.Child("podAffinity"))
-		f.podAffinity((*corev1.PodAffinity)(affinity.PodAntiAffinity), at.Child("podAntiAffinity"))
+		v.nodeAffinity(affinity.NodeAffinity, at.Child("nodeAffinity"))
+		v.podAffinity(affinity.PodAffinity, at.Child("podAffinity"))
+		v.podAffinity((*corev1.PodAffinity)(affinity.PodAntiAffinity), at.Child("podAntiAffinity"))
 	}
-	among(f, pod.DNSPolicy, path.Child("dnsPolicy"), corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
+	among(v, pod.DNSPolicy, path.Child("dnsPolicy"), corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
 	if pod.DNSConfig != nil {
 		for i, server := range pod.DNSConfig.Nameservers {
-			f.address(server, path.Child("dnsConfig", "nameservers").Index(i))
+			v.address(server, path.Child("dnsConfig", "nameservers").Index(i))
 		}
 	}
 	for i, alias := range pod.HostAliases {
-		f.address(alias.IP, path.Child("hostAliases").Index(i).Child("ip"))
+		v.address(alias.IP, path.Child("hostAliases").Index(i).Child("ip"))
 		for j, name := range alias.Hostnames {
-			f.objectName(name, path.Child("hostAliases").Index(i).Child("hostnames").Index(j))
+			v.objectName(name, path.Child("hostAliases").Index(i).Child("hostnames").Index(j))
 		}
 	}
 }
 
-func (f *findings) address(ip string, path *field.Path) {
+func (v *validator) address(ip string, path *field.Path) {
 	if _, err := netip.ParseAddr(ip); err != nil {
-		f.deny(field.Invalid(path, ip, "must be an IP address, such as 10.9.8.7"))
+		v.Deny(field.Invalid(path, ip, "must be an IP address, such as 10.9.8.7"))
 	}
 }
 
-func (f *findings) podSecurity(security *corev1.PodSecurityContext, path *field.Path) {
+func (v *validator) podSecurity(security *corev1.PodSecurityContext, path *field.Path) {
 	if security == nil {
 		return
 	}
-	f.identity(security.RunAsUser, security.RunAsGroup, security.RunAsNonRoot, path)
-	f.seccomp(security.SeccompProfile, path.Child("seccompProfile"))
-	atLeast(f, security.FSGroup, 0, path.Child("fsGroup"))
+	v.identity(security.RunAsUser, security.RunAsGroup, security.RunAsNonRoot, path)
+	v.seccomp(security.SeccompProfile, path.Child("seccompProfile"))
+	atLeast(v, security.FSGroup, 0, path.Child("fsGroup"))
 	if policy := security.FSGroupChangePolicy; policy != nil {
-		among(f, *policy, path.Child("fsGroupChangePolicy"), corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
+		among(v, *policy, path.Child("fsGroupChangePolicy"), corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
 	}
 }
 
-func (f *findings) volumes(volumes []corev1.Volume, path *field.Path) {
+func (v *validator) volumes(volumes []corev1.Volume, path *field.Path) {
 	names := sets.New[string]()
 	for i, volume := range volumes {
 		at := path.Index(i)
-		f.syntax(at.Child("name"), volume.Name, validation.IsDNS1123Label(volume.Name))
-		f.once(names, volume.Name, at.Child("name"))
+		v.DenyInvalid(at.Child("name"), volume.Name, validation.IsDNS1123Label(volume.Name))
+		v.once(names, volume.Name, at.Child("name"))
 		switch {
 		case chosen(volume.VolumeSource) > 1:
-			f.deny(field.Forbidden(at, "has more than one source: keep one, or make two volumes"))
+			v.Deny(field.Forbidden(at, "has more than one source: keep one, or make two volumes"))
 		case volume.ConfigMap != nil:
-			f.objectName(volume.ConfigMap.Name, at.Child("configMap", "name"))
+			v.objectName(volume.ConfigMap.Name, at.Child("configMap", "name"))
 		case volume.Secret != nil:
-			f.objectName(volume.Secret.SecretName, at.Child("secret", "secretName"))
+			v.objectName(volume.Secret.SecretName, at.Child("secret", "secretName"))
 		case volume.PersistentVolumeClaim != nil && volume.PersistentVolumeClaim.ClaimName == "":
-			f.deny(field.Required(at.Child("persistentVolumeClaim", "claimName"), "name the claim"))
+			v.Deny(field.Required(at.Child("persistentVolumeClaim", "claimName"), "name the claim"))
 		case volume.HostPath != nil && volume.HostPath.Path == "":
-			f.deny(field.Required(at.Child("hostPath", "path"), "name a path on the node"))
+			v.Deny(field.Required(at.Child("hostPath", "path"), "name a path on the node"))
 		}
 	}
 }
 
-func (f *findings) toleration(toleration corev1.Toleration, path *field.Path) {
-	among(f, toleration.Operator, path.Child("operator"), corev1.TolerationOpEqual, corev1.TolerationOpExists, corev1.TolerationOpGt, corev1.TolerationOpLt)
-	among(f, toleration.Effect, path.Child("effect"), corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
+func (v *validator) toleration(toleration corev1.Toleration, path *field.Path) {
+	among(v, toleration.Operator, path.Child("operator"), corev1.TolerationOpEqual, corev1.TolerationOpExists, corev1.TolerationOpGt, corev1.TolerationOpLt)
+	among(v, toleration.Effect, path.Child("effect"), corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
 	exists := toleration.Operator == corev1.TolerationOpExists
 	switch {
 	case toleration.Key != "":
-		f.syntax(path.Child("key"), toleration.Key, validation.IsQualifiedName(toleration.Key))
+		v.DenyInvalid(path.Child("key"), toleration.Key, validation.IsQualifiedName(toleration.Key))
 	case !exists:
-		f.deny(field.Required(path.Child("key"), "name the taint, or tolerate all with the operator Exists"))
+		v.Deny(field.Required(path.Child("key"), "name the taint, or tolerate all with the operator Exists"))
 	}
 	if exists && toleration.Value != "" {
-		f.deny(field.Invalid(path.Child("value"), toleration.Value, "must be empty with the operator Exists: remove it, or use Equal"))
+		v.Deny(field.Invalid(path.Child("value"), toleration.Value, "must be empty with the operator Exists: remove it, or use Equal"))
 	}
 	if toleration.TolerationSeconds != nil && toleration.Effect != corev1.TaintEffectNoExecute {
-		f.deny(field.Forbidden(path.Child("tolerationSeconds"), "needs the effect NoExecute"))
+		v.Deny(field.Forbidden(path.Child("tolerationSeconds"), "needs the effect NoExecute"))
 	}
 }
 
@@ -109,28 +109,28 @@ const (
 )
 
 // nodeAffinity asks the scheduler's own parser.
-func (f *findings) nodeAffinity(affinity *corev1.NodeAffinity, path *field.Path) {
+func (v *validator) nodeAffinity(affinity *corev1.NodeAffinity, path *field.Path) {
 	if affinity == nil {
 		return
 	}
 	if required, at := affinity.RequiredDuringSchedulingIgnoredDuringExecution, path.Child(requiredTerms); required != nil {
 		if len(required.NodeSelectorTerms) == 0 {
-			f.deny(field.Required(at.Child("nodeSelectorTerms"), "give at least one term, or remove "+requiredTerms))
+			v.Deny(field.Required(at.Child("nodeSelectorTerms"), "give at least one term, or remove "+requiredTerms))
 		}
 		for i, term := range required.NodeSelectorTerms {
-			f.nodeTerm(term, at.Child("nodeSelectorTerms").Index(i))
+			v.nodeTerm(term, at.Child("nodeSelectorTerms").Index(i))
 		}
 	}
 	for i, term := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
 		at := path.Child(preferredTerms).Index(i)
-		f.nodeTerm(term.Preference, at.Child("preference"))
-		f.weight(term.Weight, at)
+		v.nodeTerm(term.Preference, at.Child("preference"))
+		v.weight(term.Weight, at)
 	}
 }
 
 // nodeTerm gives the scheduler's parser one requirement at a time, and takes its first error.
 // The parser needs quadratic time to join requirements, and so does the message that joins its errors.
-func (f *findings) nodeTerm(term corev1.NodeSelectorTerm, path *field.Path) {
+func (v *validator) nodeTerm(term corev1.NodeSelectorTerm, path *field.Path) {
 	check := func(single corev1.NodeSelectorTerm, at *field.Path) {
 		_, err := nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{single}})
 		if all, failed := errors.AsType[utilerrors.Aggregate](err); failed {
@@ -139,7 +139,7 @@ func (f *findings) nodeTerm(term corev1.NodeSelectorTerm, path *field.Path) {
 				_, member, _ := strings.Cut(strings.TrimPrefix(first.Field, "nodeSelectorTerms[0]."), ".")
 				member, _, _ = strings.Cut(member, "[")
 				first.Field = at.Child(member).String()
-				f.deny(first)
+				v.Deny(first)
 			}
 		}
 	}
@@ -147,7 +147,7 @@ func (f *findings) nodeTerm(term corev1.NodeSelectorTerm, path *field.Path) {
 		at := path.Child("matchExpressions").Index(i)
 		// The parser would repeat a key of any length in its error about each value.
 		if faults := validation.IsQualifiedName(requirement.Key); len(faults) > 0 {
-			f.syntax(at.Child("key"), requirement.Key, faults)
+			v.DenyInvalid(at.Child("key"), requirement.Key, faults)
 		} else {
 			check(corev1.NodeSelectorTerm{MatchExpressions: term.MatchExpressions[i : i+1]}, at)
 		}
@@ -157,14 +157,14 @@ func (f *findings) nodeTerm(term corev1.NodeSelectorTerm, path *field.Path) {
 	}
 }
 
-func (f *findings) podAffinity(affinity *corev1.PodAffinity, path *field.Path) {
+func (v *validator) podAffinity(affinity *corev1.PodAffinity, path *field.Path) {
 	if affinity == nil {
 		return
 	}
 	check := func(term corev1.PodAffinityTerm, at *field.Path) {
-		f.syntax(at.Child("topologyKey"), term.TopologyKey, validation.IsQualifiedName(term.TopologyKey))
+		v.DenyInvalid(at.Child("topologyKey"), term.TopologyKey, validation.IsQualifiedName(term.TopologyKey))
 		var strict metavalidation.LabelSelectorValidationOptions
-		f.deny(slices.Concat(
+		v.Deny(slices.Concat(
 			metavalidation.ValidateLabelSelector(term.LabelSelector, strict, at.Child("labelSelector")),
 			metavalidation.ValidateLabelSelector(term.NamespaceSelector, strict, at.Child("namespaceSelector")))...)
 	}
@@ -173,11 +173,11 @@ func (f *findings) podAffinity(affinity *corev1.PodAffinity, path *field.Path) {
 	}
 	for i, term := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
 		at := path.Child(preferredTerms).Index(i)
-		f.weight(term.Weight, at)
+		v.weight(term.Weight, at)
 		check(term.PodAffinityTerm, at.Child("podAffinityTerm"))
 	}
 }
 
-func (f *findings) weight(weight int32, term *field.Path) {
-	f.syntax(term.Child("weight"), weight, validation.IsInRange(int(weight), 1, 100))
+func (v *validator) weight(weight int32, term *field.Path) {
+	v.DenyInvalid(term.Child("weight"), weight, validation.IsInRange(int(weight), 1, 100))
 }

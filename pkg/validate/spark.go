@@ -24,15 +24,15 @@ type SparkOptions struct {
 
 // SparkApplication returns every reason why app cannot run, and warnings. It is judged with its defaults, and is not changed.
 func SparkApplication(app *spark.SparkApplication, options SparkOptions) (field.ErrorList, []string) {
-	var f findings
+	var v validator
 	named := *app
-	named.Name = f.sparkName(app.ObjectMeta, validation.DNS1035LabelMaxLength, "it starts the names of Services")
-	f.sparkSpec(&named, options, field.NewPath("spec"))
-	return f.errs, f.warnings
+	named.Name = v.sparkName(app.ObjectMeta, validation.DNS1035LabelMaxLength, "it starts the names of Services")
+	v.sparkSpec(&named, options, field.NewPath("spec"))
+	return v.Errors, v.Warnings
 }
 
 // sparkName checks the name that an object has or will get. It returns a valid one, so that a bad name is told of once.
-func (f *findings) sparkName(meta metav1.ObjectMeta, longest int, why string) string {
+func (v *validator) sparkName(meta metav1.ObjectMeta, longest int, why string) string {
 	const generated = "xxxxx"
 	name, given, path := meta.Name, meta.Name, field.NewPath("metadata", "name")
 	if name == "" && meta.GenerateName != "" {
@@ -42,11 +42,11 @@ func (f *findings) sparkName(meta metav1.ObjectMeta, longest int, why string) st
 	}
 	switch {
 	case name == "":
-		f.deny(field.Required(path, "set name or generateName"))
+		v.Deny(field.Required(path, "set name or generateName"))
 	case len(name) > longest:
-		f.deny(field.Invalid(path, given, "makes a name that is too long, because "+why+": "+validation.MaxLenError(longest)))
+		v.Deny(field.Invalid(path, given, "makes a name that is too long, because "+why+": "+validation.MaxLenError(longest)))
 	case len(validation.IsDNS1035Label(name)) > 0:
-		f.deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and hold only a-z, 0-9 and -"))
+		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and hold only a-z, 0-9 and -"))
 	default:
 		return name
 	}
@@ -54,40 +54,40 @@ func (f *findings) sparkName(meta metav1.ObjectMeta, longest int, why string) st
 }
 
 // sparkSpec checks the spec of app, which is at path. All that becomes a Spark property is judged by building the submission.
-func (f *findings) sparkSpec(app *spark.SparkApplication, options SparkOptions, path *field.Path) {
+func (v *validator) sparkSpec(app *spark.SparkApplication, options SparkOptions, path *field.Path) {
 	spec := &app.Spec
 	built := sparksubmit.Check(app, path)
-	f.deny(built.Errors...)
+	v.Deny(built.Errors...)
 	if options.Full && sparksubmit.RunsHere(spec) {
-		f.deny(built.Unsupported...)
+		v.Deny(built.Unsupported...)
 	} else {
 		for _, err := range built.Unsupported {
-			f.warnings = append(f.warnings, err.Field+": Usher could not run this itself: "+err.Detail)
+			v.Warnings = append(v.Warnings, err.Field+": Usher could not run this itself: "+err.Detail)
 		}
 	}
-	f.warnings = append(f.warnings, built.Warnings...)
+	v.Warnings = append(v.Warnings, built.Warnings...)
 
-	among(f, spec.Type, path.Child("type"), spark.JavaApplicationType, spark.ScalaApplicationType, spark.PythonApplicationType, spark.RApplicationType)
+	among(v, spec.Type, path.Child("type"), spark.JavaApplicationType, spark.ScalaApplicationType, spark.PythonApplicationType, spark.RApplicationType)
 	if spec.ManagedBy != nil {
-		f.deny(validation.IsDomainPrefixedPath(path.Child("managedBy"), *spec.ManagedBy)...)
+		v.Deny(validation.IsDomainPrefixedPath(path.Child("managedBy"), *spec.ManagedBy)...)
 		if len(*spec.ManagedBy) > validation.DNS1035LabelMaxLength {
-			f.deny(field.TooLong(path.Child("managedBy"), "", validation.DNS1035LabelMaxLength))
+			v.Deny(field.TooLong(path.Child("managedBy"), "", validation.DNS1035LabelMaxLength))
 		}
 	}
-	atLeast(f, spec.TimeToLiveSeconds, 0, path.Child("timeToLiveSeconds"))
-	f.optionalName(spec.SparkConfigMap, path.Child("sparkConfigMap"))
-	f.optionalName(spec.HadoopConfigMap, path.Child("hadoopConfigMap"))
-	f.sparkConf(app, path)
-	f.restartPolicy(spec, path)
-	f.gang(spec, path)
-	f.volumes(spec.Volumes, path.Child("volumes"))
-	f.sparkRole(spec, &spec.Driver.SparkPodSpec, spark.RoleDriver, path)
-	f.sparkRole(spec, &spec.Executor.SparkPodSpec, spark.RoleExecutor, path)
-	f.sparkUI(spec.SparkUIOptions, path.Child("sparkUIOptions"))
-	f.driverIngresses(app, path.Child("driverIngressOptions"))
-	f.monitoring(spec.Monitoring, path.Child("monitoring"))
+	atLeast(v, spec.TimeToLiveSeconds, 0, path.Child("timeToLiveSeconds"))
+	v.optionalName(spec.SparkConfigMap, path.Child("sparkConfigMap"))
+	v.optionalName(spec.HadoopConfigMap, path.Child("hadoopConfigMap"))
+	v.sparkConf(app, path)
+	v.restartPolicy(spec, path)
+	v.gang(spec, path)
+	v.volumes(spec.Volumes, path.Child("volumes"))
+	v.sparkRole(spec, &spec.Driver.SparkPodSpec, spark.RoleDriver, path)
+	v.sparkRole(spec, &spec.Executor.SparkPodSpec, spark.RoleExecutor, path)
+	v.sparkUI(spec.SparkUIOptions, path.Child("sparkUIOptions"))
+	v.driverIngresses(app, path.Child("driverIngressOptions"))
+	v.monitoring(spec.Monitoring, path.Child("monitoring"))
 	if dynamic := spec.DynamicAllocation; dynamic != nil && !dynamic.Enabled && *dynamic != (spark.DynamicAllocation{}) {
-		f.warn(path.Child("dynamicAllocation"), "has no effect until enabled is true")
+		v.Warn(path.Child("dynamicAllocation"), "has no effect until enabled is true")
 	}
 }
 
@@ -109,68 +109,68 @@ var fieldOnlyKeys = map[string]string{
 	"spark.kubernetes.authenticate.executor.oauthTokenFile":     "executor.serviceAccount",
 }
 
-func (f *findings) sparkConf(app *spark.SparkApplication, path *field.Path) {
+func (v *validator) sparkConf(app *spark.SparkApplication, path *field.Path) {
 	conf := app.Spec.SparkConf
 	for _, key := range slices.Sorted(maps.Keys(conf)) {
 		at := path.Child("sparkConf").Key(key)
 		switch instead, refused := fieldOnlyKeys[key]; {
 		case refused && instead == "":
-			f.deny(field.Forbidden(at, "remove it: the application runs in this cluster"))
+			v.Deny(field.Forbidden(at, "remove it: the application runs in this cluster"))
 		case refused:
-			f.deny(field.Forbidden(at, "remove it, and set "+path.Child(instead).String()))
+			v.Deny(field.Forbidden(at, "remove it, and set "+path.Child(instead).String()))
 		case key == "spark.submit.deployMode" && conf[key] != string(spark.ClusterMode):
-			f.warn(at, "has no effect: the driver runs in cluster mode")
+			v.Warn(at, "has no effect: the driver runs in cluster mode")
 		case strings.HasPrefix(key, "spark.dynamicallocation."):
-			f.warn(at, "Spark ignores it: write dynamicAllocation with a capital A")
+			v.Warn(at, "Spark ignores it: write dynamicAllocation with a capital A")
 		case key != "spark.kubernetes.namespace" || conf[key] == app.Namespace:
 		case app.Namespace == "":
-			f.warn(at, "is admitted only in the namespace %.64q: remove it", conf[key])
+			v.Warn(at, "is admitted only in the namespace %.64q: remove it", conf[key])
 		default:
-			f.deny(field.Invalid(at, conf[key], "must be the application's own namespace, "+app.Namespace+": remove it"))
+			v.Deny(field.Invalid(at, conf[key], "must be the application's own namespace, "+app.Namespace+": remove it"))
 		}
 	}
 }
 
-func (f *findings) restartPolicy(spec *spark.SparkApplicationSpec, specPath *field.Path) {
+func (v *validator) restartPolicy(spec *spark.SparkApplicationSpec, specPath *field.Path) {
 	policy, path := spec.RestartPolicy, specPath.Child("restartPolicy")
-	among(f, policy.Type, path.Child("type"), spark.Never, spark.OnFailure, spark.Always)
-	atLeast(f, policy.OnFailureRetries, 0, path.Child("onFailureRetries"))
-	atLeast(f, policy.OnSubmissionFailureRetries, 0, path.Child("onSubmissionFailureRetries"))
-	atLeast(f, policy.OnFailureRetryInterval, 1, path.Child("onFailureRetryInterval"))
-	atLeast(f, policy.OnSubmissionFailureRetryInterval, 1, path.Child("onSubmissionFailureRetryInterval"))
+	among(v, policy.Type, path.Child("type"), spark.Never, spark.OnFailure, spark.Always)
+	atLeast(v, policy.OnFailureRetries, 0, path.Child("onFailureRetries"))
+	atLeast(v, policy.OnSubmissionFailureRetries, 0, path.Child("onSubmissionFailureRetries"))
+	atLeast(v, policy.OnFailureRetryInterval, 1, path.Child("onFailureRetryInterval"))
+	atLeast(v, policy.OnSubmissionFailureRetryInterval, 1, path.Child("onSubmissionFailureRetryInterval"))
 	retries := ptr.Deref(policy.OnFailureRetries, 0) > 0 || ptr.Deref(policy.OnSubmissionFailureRetries, 0) > 0
 	switch kind := cmp.Or(policy.Type, spark.Never); {
 	case kind == spark.OnFailure && !retries:
-		f.warn(path, "OnFailure retries nothing until onFailureRetries or onSubmissionFailureRetries is set")
+		v.Warn(path, "OnFailure retries nothing until onFailureRetries or onSubmissionFailureRetries is set")
 	case kind != spark.OnFailure && retries:
-		f.warn(path, "the numbers of retries count only under the type OnFailure, not %.32s", kind)
+		v.Warn(path, "the numbers of retries count only under the type OnFailure, not %.32s", kind)
 	}
 	if spec.FailureRetries != nil {
-		f.warn(specPath.Child("failureRetries"), "has no effect: set %s", path.Child("onFailureRetries"))
+		v.Warn(specPath.Child("failureRetries"), "has no effect: set %s", path.Child("onFailureRetries"))
 	}
 	if spec.RetryInterval != nil {
-		f.warn(specPath.Child("retryInterval"), "has no effect: set %s", path.Child("onFailureRetryInterval"))
+		v.Warn(specPath.Child("retryInterval"), "has no effect: set %s", path.Child("onFailureRetryInterval"))
 	}
 }
 
 var batchSchedulers = []string{"volcano", "yunikorn", "kube-scheduler"}
 
-func (f *findings) gang(spec *spark.SparkApplicationSpec, path *field.Path) {
+func (v *validator) gang(spec *spark.SparkApplicationSpec, path *field.Path) {
 	scheduler := ptr.Deref(spec.BatchScheduler, "")
 	if scheduler != "" && !slices.Contains(batchSchedulers, scheduler) {
-		f.warn(path.Child("batchScheduler"), "the pods wait for a scheduler named %.64q, which is none of %s. %s",
+		v.Warn(path.Child("batchScheduler"), "the pods wait for a scheduler named %.64q, which is none of %s. %s",
 			scheduler, strings.Join(batchSchedulers, ", "), shape.DidYouMean(scheduler, batchSchedulers))
 	}
 	options, path := spec.BatchSchedulerOptions, path.Child("batchSchedulerOptions")
 	if options == nil {
 		return
 	}
-	f.optionalName(options.PriorityClassName, path.Child("priorityClassName"))
-	f.resourceList(options.Resources, path.Child("resources"))
+	v.optionalName(options.PriorityClassName, path.Child("priorityClassName"))
+	v.resourceList(options.Resources, path.Child("resources"))
 	switch {
 	case scheduler == "":
-		f.warn(path, "has no effect without batchScheduler, unless the cluster has a default one")
+		v.Warn(path, "has no effect without batchScheduler, unless the cluster has a default one")
 	case scheduler == "yunikorn" && options.Queue != nil:
-		f.syntax(path.Child("queue"), *options.Queue, validation.IsValidLabelValue(*options.Queue))
+		v.DenyInvalid(path.Child("queue"), *options.Queue, validation.IsValidLabelValue(*options.Queue))
 	}
 }

@@ -15,60 +15,60 @@ import (
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-func (f *findings) sparkUI(ui *spark.SparkUIConfiguration, path *field.Path) {
+func (v *validator) sparkUI(ui *spark.SparkUIConfiguration, path *field.Path) {
 	if ui == nil {
 		return
 	}
-	f.portNumber(ui.ServicePort, path.Child("servicePort"))
+	v.portNumber(ui.ServicePort, path.Child("servicePort"))
 	if name := ptr.Deref(ui.ServicePortName, ""); name != "" {
-		f.syntax(path.Child("servicePortName"), name, validation.IsDNS1123Label(name))
+		v.DenyInvalid(path.Child("servicePortName"), name, validation.IsDNS1123Label(name))
 	}
-	among(f, ptr.Deref(ui.ServiceType, ""), path.Child("serviceType"), corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer)
-	f.labels(ui.ServiceLabels, path.Child("serviceLabels"))
-	f.annotations(ui.ServiceAnnotations, path.Child("serviceAnnotations"))
-	f.annotations(ui.IngressAnnotations, path.Child("ingressAnnotations"))
+	among(v, ptr.Deref(ui.ServiceType, ""), path.Child("serviceType"), corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer)
+	v.labels(ui.ServiceLabels, path.Child("serviceLabels"))
+	v.annotations(ui.ServiceAnnotations, path.Child("serviceAnnotations"))
+	v.annotations(ui.IngressAnnotations, path.Child("ingressAnnotations"))
 	for i, tls := range ui.IngressTLS {
-		f.optionalName(&tls.SecretName, path.Child("ingressTLS").Index(i).Child("secretName"))
+		v.optionalName(&tls.SecretName, path.Child("ingressTLS").Index(i).Child("secretName"))
 	}
 }
 
-func (f *findings) driverIngresses(app *spark.SparkApplication, path *field.Path) {
+func (v *validator) driverIngresses(app *spark.SparkApplication, path *field.Path) {
 	ports, formats := sets.New[string](), sets.New[string]()
 	namespace := cmp.Or(app.Namespace, corev1.NamespaceDefault)
 	for i, option := range app.Spec.DriverIngressOptions {
 		at := path.Index(i)
-		f.sparkUI(&spark.SparkUIConfiguration{
+		v.sparkUI(&spark.SparkUIConfiguration{
 			ServicePort: option.ServicePort, ServicePortName: option.ServicePortName, ServiceType: option.ServiceType,
 			ServiceAnnotations: option.ServiceAnnotations, ServiceLabels: option.ServiceLabels,
 			IngressAnnotations: option.IngressAnnotations, IngressTLS: option.IngressTLS,
 		}, at)
 		if option.ServicePort == nil {
-			f.deny(field.Required(at.Child("servicePort"), "name a port of the driver"))
+			v.Deny(field.Required(at.Child("servicePort"), "name a port of the driver"))
 		} else {
-			f.once(ports, strconv.Itoa(int(*option.ServicePort)), at.Child("servicePort"))
+			v.once(ports, strconv.Itoa(int(*option.ServicePort)), at.Child("servicePort"))
 		}
 		format, at := option.IngressURLFormat, at.Child("ingressURLFormat")
 		if format == "" {
-			f.deny(field.Required(at, "give the port's URL, such as {{$appName}}.spark.example.com"))
+			v.Deny(field.Required(at, "give the port's URL, such as {{$appName}}.spark.example.com"))
 		} else if _, err := sparkaddons.IngressURL(format, app.Name, namespace, sparksubmit.ApplicationID("")); err != nil {
-			f.deny(field.Invalid(at, format, err.Error()))
+			v.Deny(field.Invalid(at, format, err.Error()))
 		}
-		f.once(formats, format, at)
+		v.once(formats, format, at)
 	}
 }
 
-func (f *findings) monitoring(monitoring *spark.MonitoringSpec, path *field.Path) {
+func (v *validator) monitoring(monitoring *spark.MonitoringSpec, path *field.Path) {
 	if monitoring == nil || monitoring.Prometheus == nil {
 		return
 	}
 	exporter, at := monitoring.Prometheus, path.Child("prometheus")
 	if !monitoring.ExposeDriverMetrics && !monitoring.ExposeExecutorMetrics {
-		f.warn(at, "runs no exporter until exposeDriverMetrics or exposeExecutorMetrics is true")
+		v.Warn(at, "runs no exporter until exposeDriverMetrics or exposeExecutorMetrics is true")
 	} else if exporter.JmxExporterJar == "" {
-		f.deny(field.Required(at.Child("jmxExporterJar"), "give the path of the JMX exporter's jar in the image"))
+		v.Deny(field.Required(at.Child("jmxExporterJar"), "give the path of the JMX exporter's jar in the image"))
 	}
-	f.portNumber(exporter.Port, at.Child("port"))
+	v.portNumber(exporter.Port, at.Child("port"))
 	if name := ptr.Deref(exporter.PortName, ""); name != "" {
-		f.syntax(at.Child("portName"), name, validation.IsValidPortName(name))
+		v.DenyInvalid(at.Child("portName"), name, validation.IsValidPortName(name))
 	}
 }

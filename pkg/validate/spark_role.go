@@ -14,62 +14,62 @@ import (
 )
 
 // sparkRole checks the fields of a role that go into its pods as they are.
-func (f *findings) sparkRole(spec *spark.SparkApplicationSpec, role *spark.SparkPodSpec, name string, specPath *field.Path) {
+func (v *validator) sparkRole(spec *spark.SparkApplicationSpec, role *spark.SparkPodSpec, name string, specPath *field.Path) {
 	path := specPath.Child(name)
 	if len(spec.NodeSelector) > 0 && len(role.NodeSelector) > 0 {
-		f.deny(field.Forbidden(path.Child("nodeSelector"), "cannot be combined with "+specPath.Child("nodeSelector").String()+": move those labels into each role"))
+		v.Deny(field.Forbidden(path.Child("nodeSelector"), "cannot be combined with "+specPath.Child("nodeSelector").String()+": move those labels into each role"))
 	}
-	f.podParts(&corev1.PodSpec{
+	v.podParts(&corev1.PodSpec{
 		NodeName: ptr.Deref(role.NodeName, ""), PriorityClassName: ptr.Deref(role.PriorityClassName, ""),
 		TerminationGracePeriodSeconds: role.TerminationGracePeriodSeconds, Tolerations: role.Tolerations, Affinity: role.Affinity,
 		DNSPolicy: role.DNSPolicy, DNSConfig: role.DNSConfig, HostAliases: role.HostAliases,
 	}, path)
-	f.podSecurity(role.PodSecurityContext, path.Child("podSecurityContext"))
+	v.podSecurity(role.PodSecurityContext, path.Child("podSecurityContext"))
 	container := corev1.Container{Env: role.Env, EnvFrom: role.EnvFrom, VolumeMounts: role.VolumeMounts, Lifecycle: role.Lifecycle}
 	for _, port := range role.Ports {
 		container.Ports = append(container.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.ContainerPort, Protocol: corev1.Protocol(port.Protocol)})
 	}
 	if mixed := role.SecurityContext; mixed != nil {
 		container.SecurityContext = &mixed.SecurityContext
-		f.podSecurity(&corev1.PodSecurityContext{FSGroup: mixed.FSGroup, FSGroupChangePolicy: mixed.FSGroupChangePolicy}, path.Child("securityContext"))
+		v.podSecurity(&corev1.PodSecurityContext{FSGroup: mixed.FSGroup, FSGroupChangePolicy: mixed.FSGroupChangePolicy}, path.Child("securityContext"))
 	}
-	f.containerParts(&container, path)
-	f.sizes(role.CustomResources, path.Child("customResources"))
-	f.gpu(role.GPU, path.Child("gpu"))
-	f.mountedObjects(role, path)
+	v.containerParts(&container, path)
+	v.sizes(role.CustomResources, path.Child("customResources"))
+	v.gpu(role.GPU, path.Child("gpu"))
+	v.mountedObjects(role, path)
 	for i := range role.InitContainers {
-		f.wholeContainer(&role.InitContainers[i], path.Child("initContainers").Index(i))
+		v.wholeContainer(&role.InitContainers[i], path.Child("initContainers").Index(i))
 	}
 	for i := range role.Sidecars {
-		f.wholeContainer(&role.Sidecars[i], path.Child("sidecars").Index(i))
+		v.wholeContainer(&role.Sidecars[i], path.Child("sidecars").Index(i))
 	}
 	// Building the submission has told of a template that does not decode.
 	template, _ := sparksubmit.Template(role.Template, nil)
 	sparkName := cmp.Or(spec.SparkConf["spark.kubernetes."+name+".podTemplateContainerName"], "spark-kubernetes-"+name)
-	f.sparkTemplate(template, sparkName, path.Child("template"))
+	v.sparkTemplate(template, sparkName, path.Child("template"))
 	dns := ptr.Deref(cmp.Or(role.DNSConfig, template.Spec.DNSConfig), corev1.PodDNSConfig{})
 	if cmp.Or(role.DNSPolicy, template.Spec.DNSPolicy) == corev1.DNSNone && len(dns.Nameservers) == 0 && !ptr.Deref(role.HostNetwork, false) {
-		f.deny(field.Required(path.Child("dnsConfig", "nameservers"), "the dnsPolicy None needs at least one"))
+		v.Deny(field.Required(path.Child("dnsConfig", "nameservers"), "the dnsPolicy None needs at least one"))
 	}
 }
 
-func (f *findings) gpu(gpu *spark.GPUSpec, path *field.Path) {
+func (v *validator) gpu(gpu *spark.GPUSpec, path *field.Path) {
 	switch {
 	case gpu == nil:
 	case gpu.Name == "" || gpu.Quantity <= 0:
-		f.warn(path, "asks for no device: it needs a name, such as nvidia.com/gpu, and a quantity of 1 or more")
+		v.Warn(path, "asks for no device: it needs a name, such as nvidia.com/gpu, and a quantity of 1 or more")
 	case !isDevice(corev1.ResourceName(gpu.Name)):
-		f.deny(field.Invalid(path.Child("name"), gpu.Name, "must be a resource with its vendor's domain, such as nvidia.com/gpu"))
+		v.Deny(field.Invalid(path.Child("name"), gpu.Name, "must be a resource with its vendor's domain, such as nvidia.com/gpu"))
 	}
 }
 
 var secretTypes = []spark.SecretType{"", spark.GenericType, spark.GCPServiceAccountSecret, spark.HadoopDelegationTokenSecret}
 
-func (f *findings) mountedObjects(role *spark.SparkPodSpec, path *field.Path) {
+func (v *validator) mountedObjects(role *spark.SparkPodSpec, path *field.Path) {
 	check := func(name, dir string, at *field.Path) {
-		f.objectName(name, at.Child("name"))
+		v.objectName(name, at.Child("name"))
 		if dir == "" {
-			f.deny(field.Required(at.Child("path"), "say where it is mounted"))
+			v.Deny(field.Required(at.Child("path"), "say where it is mounted"))
 		}
 	}
 	for i, configMap := range role.ConfigMaps {
@@ -79,32 +79,32 @@ func (f *findings) mountedObjects(role *spark.SparkPodSpec, path *field.Path) {
 		at := path.Child("secrets").Index(i)
 		check(secret.Name, secret.Path, at)
 		if !slices.Contains(secretTypes, secret.Type) {
-			f.warn(at.Child("secretType"), "%.64q is none of %q, so the Secret is only mounted", secret.Type, secretTypes[1:])
+			v.Warn(at.Child("secretType"), "%.64q is none of %q, so the Secret is only mounted", secret.Type, secretTypes[1:])
 		}
 	}
 }
 
 // sparkTemplate asks less of the container that runs Spark, whose name, image and sizes come from elsewhere.
-func (f *findings) sparkTemplate(template *corev1.PodTemplateSpec, sparkName string, path *field.Path) {
-	f.labels(template.Labels, path.Child("metadata", "labels"))
-	f.annotations(template.Annotations, path.Child("metadata", "annotations"))
+func (v *validator) sparkTemplate(template *corev1.PodTemplateSpec, sparkName string, path *field.Path) {
+	v.labels(template.Labels, path.Child("metadata", "labels"))
+	v.annotations(template.Annotations, path.Child("metadata", "annotations"))
 	pod, path := &template.Spec, path.Child("spec")
-	f.podParts(pod, path)
+	v.podParts(pod, path)
 	for i := range pod.InitContainers {
-		f.wholeContainer(&pod.InitContainers[i], path.Child("initContainers").Index(i))
+		v.wholeContainer(&pod.InitContainers[i], path.Child("initContainers").Index(i))
 	}
 	named := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == sparkName })
 	for i := range pod.Containers {
 		container, at := &pod.Containers[i], path.Child("containers").Index(i)
 		if i != max(0, named) {
-			f.wholeContainer(container, at)
+			v.wholeContainer(container, at)
 			continue
 		}
 		if container.Name != "" && named < 0 {
-			f.syntax(at.Child("name"), container.Name, validation.IsDNS1123Label(container.Name))
-			f.warn(at, "no container is named %s, so Spark runs in this one", sparkName)
+			v.DenyInvalid(at.Child("name"), container.Name, validation.IsDNS1123Label(container.Name))
+			v.Warn(at, "no container is named %s, so Spark runs in this one", sparkName)
 		}
-		f.containerParts(container, at)
-		f.sizes(container.Resources, at.Child("resources"))
+		v.containerParts(container, at)
+		v.sizes(container.Resources, at.Child("resources"))
 	}
 }

@@ -16,37 +16,37 @@ const runSuffix = "-1700000000000000000"
 
 // ScheduledSparkApplication returns every reason why schedule cannot tick or its runs cannot run, and warnings.
 func ScheduledSparkApplication(schedule *spark.ScheduledSparkApplication, options SparkOptions) (field.ErrorList, []string) {
-	var f findings
+	var v validator
 	spec, path := &schedule.Spec, field.NewPath("spec")
 	run := &spark.SparkApplication{ObjectMeta: schedule.ObjectMeta, Spec: spec.Template}
-	run.Name = f.sparkName(schedule.ObjectMeta, validation.DNS1035LabelMaxLength-len(runSuffix), "each run adds its time to it") + runSuffix
+	run.Name = v.sparkName(schedule.ObjectMeta, validation.DNS1035LabelMaxLength-len(runSuffix), "each run adds its time to it") + runSuffix
 
-	f.ticks(spec, path)
-	among(&f, spec.ConcurrencyPolicy, path.Child("concurrencyPolicy"), spark.ConcurrencyAllow, spark.ConcurrencyForbid, spark.ConcurrencyReplace)
-	atLeast(&f, spec.SuccessfulRunHistoryLimit, 0, path.Child("successfulRunHistoryLimit"))
-	atLeast(&f, spec.FailedRunHistoryLimit, 0, path.Child("failedRunHistoryLimit"))
+	v.ticks(spec, path)
+	among(&v, spec.ConcurrencyPolicy, path.Child("concurrencyPolicy"), spark.ConcurrencyAllow, spark.ConcurrencyForbid, spark.ConcurrencyReplace)
+	atLeast(&v, spec.SuccessfulRunHistoryLimit, 0, path.Child("successfulRunHistoryLimit"))
+	atLeast(&v, spec.FailedRunHistoryLimit, 0, path.Child("failedRunHistoryLimit"))
 
 	path = path.Child("template")
-	f.sparkSpec(run, options, path)
+	v.sparkSpec(run, options, path)
 	if spec.Template.RestartPolicy.Type == spark.Always && spec.ConcurrencyPolicy != spark.ConcurrencyReplace {
-		f.warn(path.Child("restartPolicy", "type"), "under Always no run ever ends, so runs pile up or hold back the next")
+		v.Warn(path.Child("restartPolicy", "type"), "under Always no run ever ends, so runs pile up or hold back the next")
 	}
 	if ptr.Deref(spec.Template.Driver.PodName, "") != "" {
-		f.warn(path.Child("driver", "podName"), "gives every run's driver one name, so a run cannot start while an earlier one is kept")
+		v.Warn(path.Child("driver", "podName"), "gives every run's driver one name, so a run cannot start while an earlier one is kept")
 	}
-	return f.errs, f.warnings
+	return v.Errors, v.Warnings
 }
 
 // ticks parses the schedule and the zone apart, so that a mistake in each is told.
-func (f *findings) ticks(spec *spark.ScheduledSparkApplicationSpec, path *field.Path) {
+func (v *validator) ticks(spec *spark.ScheduledSparkApplicationSpec, path *field.Path) {
 	if spec.Schedule == "" {
-		f.deny(field.Required(path.Child("schedule"), `write five cron fields, as in "0 2 * * *", or "@daily" or "@every 10m"`))
+		v.Deny(field.Required(path.Child("schedule"), `write five cron fields, as in "0 2 * * *", or "@daily" or "@every 10m"`))
 	} else if _, err := cronspec.Parse(spec.Schedule, ""); err != nil {
-		f.deny(field.Invalid(path.Child("schedule"), spec.Schedule, err.Error()))
+		v.Deny(field.Invalid(path.Child("schedule"), spec.Schedule, err.Error()))
 	}
 	if _, err := cronspec.Parse(spec.Schedule, spec.TimeZone); errors.Is(err, cronspec.ErrZone) {
-		f.deny(field.Invalid(path.Child("timeZone"), spec.TimeZone, err.Error()))
+		v.Deny(field.Invalid(path.Child("timeZone"), spec.TimeZone, err.Error()))
 	} else if spec.TimeZone != "" && cronspec.HasZone(spec.Schedule) {
-		f.warn(path.Child("timeZone"), "has no effect, because the schedule names its own zone")
+		v.Warn(path.Child("timeZone"), "has no effect, because the schedule names its own zone")
 	}
 }

@@ -9,15 +9,15 @@ import (
 // Suggestion returns all the errors and warnings of a suggestion.
 // The algorithm's settings depend on the search space, so they are checked with the Experiment.
 func Suggestion(suggestion *katib.Suggestion, opts ExperimentOptions) (field.ErrorList, []string) {
-	c := &katibCheck{ExperimentOptions: opts}
+	v := &katibValidator{ExperimentOptions: opts}
 	spec, path := &suggestion.Spec, field.NewPath("spec")
 	if spec.Algorithm == nil || spec.Algorithm.AlgorithmName == "" {
-		c.deny(field.Required(path.Child("algorithm", "algorithmName"), "name the Experiment's algorithm"))
+		v.Deny(field.Required(path.Child("algorithm", "algorithmName"), "name the Experiment's algorithm"))
 	}
 	if spec.Requests < 0 {
-		c.deny(field.Invalid(path.Child("requests"), spec.Requests, "must be 0 or more"))
+		v.Deny(field.Invalid(path.Child("requests"), spec.Requests, "must be 0 or more"))
 	}
-	c.earlyStopping(spec.EarlyStopping, path.Child("earlyStopping"))
-	c.resumePolicy(spec.ResumePolicy, path.Child("resumePolicy"))
-	return c.errs, c.warnings
+	v.earlyStopping(spec.EarlyStopping, path.Child("earlyStopping"))
+	v.resumePolicy(spec.ResumePolicy, path.Child("resumePolicy"))
+	return v.Errors, v.Warnings
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/admission/routes"
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/modes"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -85,9 +86,9 @@ func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.A
 		result.Denial = append(result.Denial, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
 			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
 	}
-	if collector := exp.Spec.MetricsCollectorSpec.Collector; options.Full && e.Client != nil && e.CollectorImage == "" && collector.Kind == katib.FileCollector {
+	if spec := exp.Spec.MetricsCollectorSpec; options.Full && e.Client != nil && e.CollectorImage == "" && collector.SidecarOf(spec) != nil {
 		result.Warnings = append(result.Warnings,
-			"spec.metricsCollectorSpec.collector.kind: File needs Usher's own image, so no trial will start until Usher is given --collector-image")
+			"spec.metricsCollectorSpec.collector.kind: "+string(spec.Collector.Kind)+" needs Usher's own image, so no trial will start until Usher is given --collector-image")
 	}
 	// These findings name the kind. That of a valid template is one of the few that the operator lists.
 	if template := parsedTemplate(exp, found); template != nil && e.Client != nil && (found == nil || len(errs) == 0) {

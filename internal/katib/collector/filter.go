@@ -1,6 +1,7 @@
-package trialmetrics
+package collector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // Limits on a collector's filters.
@@ -45,16 +48,8 @@ type filter struct {
 // defaultFilter never looks far past a match, so it needs no bound.
 var defaultFilter = filter{first: regexp.MustCompile(`([\w|-]+)\s*=\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[Ee][+-]?\d+)?)`)}
 
-// DefaultFilterFinds reports whether a metric of this name can be found without a custom filter.
-func DefaultFilterFinds(name string) bool {
-	match := defaultFilter.first.FindStringSubmatch(name + "=1")
-	return match != nil && match[1] == name
-}
-
-// CheckFilters returns the errors in filter.metricsFormat, which is at path.
-func CheckFilters(expressions []string, path *field.Path) field.ErrorList {
-	_, errs := compileFilters(expressions, path)
-	return errs
+func filtersOf(source *v1beta1.SourceSpec) []string {
+	return cmp.Or(source.Filter, &v1beta1.FilterSpec{}).MetricsFormat
 }
 
 func compileFilters(expressions []string, path *field.Path) (filters []filter, errs field.ErrorList) {

@@ -1,8 +1,6 @@
-package trialmetrics
+package collector
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -30,44 +28,9 @@ func TestFilterLimits(t *testing.T) {
 		"Unicode classes":   {`(\pL\pN\pM)(b)`, maxFilters, "Unicode classes"},
 		"wide with no case": {`(?i)([B-\x{1e942}])(b)`, 5, "ignore case"},
 	} {
-		errs := CheckFilters(slices.Repeat([]string{tc.filter}, tc.copies), field.NewPath("metricsFormat"))
+		_, errs := compileFilters(slices.Repeat([]string{tc.filter}, tc.copies), field.NewPath("metricsFormat"))
 		if (len(errs) == 0) != (tc.want == "") || len(errs) > 0 && !strings.Contains(errs[0].Error(), tc.want) {
 			t.Errorf("%s: got %v, want %q", name, errs, tc.want)
-		}
-	}
-}
-
-// countingContext counts the looks at it, and ends after a number of them.
-type countingContext struct {
-	context.Context
-	looks, limit int
-}
-
-func (c *countingContext) Err() error {
-	if c.looks++; c.looks > c.limit {
-		return context.Canceled
-	}
-	return nil
-}
-
-func TestTheSearchOfALineIsBoundedAndCanBeStopped(t *testing.T) {
-	line := []byte(strings.Repeat("loss", MaxLineBytes/4))
-	for name, tc := range map[string]struct {
-		filter string
-		looks  int
-		want   error
-	}{
-		"each match reads the rest of the line": {`(l)(.*z)?`, MaxLineBytes, ErrExpensiveLine},
-		"the caller leaves in a slow match":     {`(l)(.{900}.{900}z)`, 10, context.Canceled},
-		"many cheap matches":                    {`(l)(o)`, MaxLineBytes, nil},
-	} {
-		a, err := New(lossObjective, filtered(tc.filter), 0, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		ctx := &countingContext{Context: t.Context(), limit: tc.looks}
-		if _, err := a.Parse(ctx, line); !errors.Is(err, tc.want) || ctx.looks > tc.looks+1 {
-			t.Errorf("%s: got %v after %d looks, want %v", name, err, ctx.looks, tc.want)
 		}
 	}
 }

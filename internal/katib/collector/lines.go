@@ -1,70 +1,56 @@
-// Package trialmetrics finds metrics in the lines that a trial prints, and sums them up in a form that is small
-// enough to keep in the Trial's status and resume from.
-package trialmetrics
+package collector
 
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-
-	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // MaxLineBytes is how much of a line is searched.
 const MaxLineBytes = 64 << 10
 
-// A lineFormat calls found with a line's names and values, and returns the time that it claims for itself, or the zero time.
-type lineFormat func(ctx context.Context, line []byte, found func(name, value string)) (time.Time, error)
-
-// UsesDefaultFilter reports whether a collector looks for name=value.
-func UsesDefaultFilter(spec *v1beta1.MetricsCollectorSpec) bool {
-	isJSON, filters, err := readCollector(spec)
-	return err == nil && !isJSON && len(filters) == 0
+// Format says how metrics are written in the lines of a log.
+type Format struct {
+	// JSON is set if each line is an object whose keys are the names of metrics. Filters are then not used.
+	JSON bool
+	// Filters are the regular expressions that find metrics in text. If there are none, name=value is looked for.
+	Filters []string
 }
 
-func readCollector(spec *v1beta1.MetricsCollectorSpec) (isJSON bool, filters []string, err error) {
-	kind, source := v1beta1.StdOutCollector, &v1beta1.SourceSpec{}
-	if spec != nil && spec.Collector != nil {
-		kind = spec.Collector.Kind
-	}
-	if spec != nil && spec.Source != nil {
-		source = spec.Source
-	}
-	if kind != v1beta1.StdOutCollector && kind != v1beta1.FileCollector {
-		return false, nil, fmt.Errorf("the %s metrics collector needs Katib's controller: use StdOut or File", kind)
-	}
-	if source.Filter != nil {
-		filters = source.Filter.MetricsFormat
-	}
-	return kind == v1beta1.FileCollector && source.FileSystemPath != nil && source.FileSystemPath.Format == v1beta1.JSONFormat, filters, nil
-}
+// A Parser calls found with each name and value in a line. It returns the line's own timestamp, or the zero time.
+type Parser func(ctx context.Context, line []byte, found func(name, value string)) (time.Time, error)
 
-func formatOf(spec *v1beta1.MetricsCollectorSpec) (lineFormat, error) {
-	isJSON, expressions, err := readCollector(spec)
+// Parser returns the parser for the format. It fails if a filter is invalid.
+func (f Format) Parser() (Parser, error) {
 	switch {
-	case err != nil:
-		return nil, err
-	case isJSON:
-		return jsonFormat, nil
-	case len(expressions) == 0:
-		return textFormat([]filter{defaultFilter}), nil
+	case f.JSON:
+		return parseJSON, nil
+	case len(f.Filters) == 0:
+		return textParser([]filter{defaultFilter}), nil
 	}
-	filters, errs := compileFilters(expressions, field.NewPath("filter", "metricsFormat"))
+	filters, errs := compileFilters(f.Filters, field.NewPath("filter", "metricsFormat"))
 	if len(errs) > 0 {
 		return nil, errs[0]
 	}
-	return textFormat(filters), nil
+	return textParser(filters), nil
 }
 
-func textFormat(filters []filter) lineFormat {
+// CannotFind reports whether the format uses the default filter, and that filter never matches a metric of this name.
+func (f Format) CannotFind(name string) bool {
+	if f.JSON || len(f.Filters) > 0 {
+		return false
+	}
+	match := defaultFilter.first.FindStringSubmatch(name + "=1")
+	return match == nil || match[1] != name
+}
+
+func textParser(filters []filter) Parser {
 	return func(ctx context.Context, line []byte, found func(name, value string)) (time.Time, error) {
 		for _, filter := range filters {
 			if err := filter.search(ctx, line, func(at []int) {
@@ -84,7 +70,7 @@ func textFormat(filters []filter) lineFormat {
 // notFinite matches what Python writes for such a number. It is not JSON, yet the line's other metrics are still good.
 var notFinite = regexp.MustCompile(`:\s*-?(NaN|Infinity)`)
 
-func jsonFormat(_ context.Context, line []byte, found func(name, value string)) (time.Time, error) {
+func parseJSON(_ context.Context, line []byte, found func(name, value string)) (time.Time, error) {
 	var object gjson.Result
 	if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")) {
 		object = gjson.ParseBytes(notFinite.ReplaceAll(line, []byte(":null")))
@@ -109,26 +95,8 @@ func jsonTime(value gjson.Result) time.Time {
 	return parseTime(value.Str)
 }
 
+// parseTime returns the zero time for a text that is not a time.
 func parseTime(text string) time.Time {
-	var t time.Time
-	if err := t.UnmarshalText([]byte(text)); err != nil {
-		return time.Time{}
-	}
+	t, _ := time.Parse(time.RFC3339, text)
 	return t
-}
-
-func parseFinite(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
-		return 0, false
-	}
-	return value, true
-}
-
-// formatNumber writes the shortest text that reads back exactly, with no exponent at everyday sizes.
-func formatNumber(value float64) string {
-	if size := math.Abs(value); size >= 1e-6 && size < 1e21 {
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	}
-	return strconv.FormatFloat(value, 'g', -1, 64)
 }

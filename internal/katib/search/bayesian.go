@@ -49,12 +49,12 @@ func configureBayesian(c *config) strategy {
 		refine:  c.setting("acq_optimizer").oneOf("auto", "sampling", "lbfgs") != "sampling",
 	}
 	if s := c.setting("base_estimator"); s.oneOf("GP", "RF", "ET", "GBRT") != "GP" && c.full {
-		c.warn(s.path, "Usher fits a Gaussian process in place of %s: remove base_estimator, or try the algorithm tpe", s.value)
+		c.Warn(s.path, "Usher fits a Gaussian process in place of %s: remove base_estimator, or try the algorithm tpe", s.value)
 	}
 	s := c.setting("acq_func")
 	name, perSecond := strings.CutSuffix(s.oneOf("gp_hedge", "EI", "LCB", "PI", "EIps", "PIps"), "ps")
 	if perSecond && c.full {
-		c.warn(s.path, "a trial's duration is not modelled, so %s acts as %s: write that", s.value, name)
+		c.Warn(s.path, "a trial's duration is not modelled, so %s acts as %s: write that", s.value, name)
 	}
 	b.acquisitions = map[string][]acquisition{
 		"gp_hedge": {expectedImprovement, lowerBound, expectedImprovement, probableImprovement},

@@ -34,7 +34,7 @@ func configureCMAES(c *config) strategy {
 		}
 	}
 	if numeric < 2 {
-		c.deny(field.Invalid(c.namePath(), "cmaes",
+		c.Deny(field.Invalid(c.namePath(), "cmaes",
 			fmt.Sprintf("needs two or more of %s to be int or double, and has %d: add one, or choose tpe", c.path.Child("parameters"), numeric)))
 	}
 	narrowest := math.Inf(1)

@@ -16,11 +16,11 @@ func configureGrid(c *config) strategy {
 	for i, p := range c.spec.Parameters {
 		constant := p.FeasibleSpace.Min == p.FeasibleSpace.Max || c.space != nil && c.space[i].Size() == 1
 		if p.ParameterType == v1beta1.ParameterTypeDouble && p.FeasibleSpace.Step == "" && !constant {
-			c.deny(field.Required(c.feasiblePath(i).Child("step"), "grid needs a step for each double: add one, or choose another algorithm"))
+			c.Deny(field.Required(c.feasiblePath(i).Child("step"), "grid needs a step for each double: add one, or choose another algorithm"))
 		}
 	}
 	if budget := c.spec.MaxTrialCount; len(c.space) > 0 && budget != nil && float64(*budget) > c.space.Size() {
-		c.warn(c.path.Child("maxTrialCount"), "%d is more than the %.0f points of the grid, which is all that can be tried: lower it", *budget, c.space.Size())
+		c.Warn(c.path.Child("maxTrialCount"), "%d is more than the %.0f points of the grid, which is all that can be tried: lower it", *budget, c.space.Size())
 	}
 	return func(_ context.Context, h *history) (sampler, error) {
 		return func() (space.Point, error) {

@@ -42,7 +42,7 @@ func configureHyperband(c *config) strategy {
 	}
 	widest := math.Ceil(math.Pow(hb.eta, float64(hb.levels-1)) - slack)
 	if parallel := c.spec.ParallelTrialCount; parallel != nil && float64(*parallel) < widest {
-		c.deny(field.Invalid(c.path.Child("parallelTrialCount"), *parallel,
+		c.Deny(field.Invalid(c.path.Child("parallelTrialCount"), *parallel,
 			fmt.Sprintf("hyperband starts %.0f trials at once: raise it to that, or lower the setting r_l", widest)))
 	}
 	if c.full && hb.resource >= 0 && c.space != nil {

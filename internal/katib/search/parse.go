@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/search/space"
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -46,21 +46,23 @@ func Algorithms() []string {
 // Otherwise the spec is judged as one that Katib will run, and the Search is nil.
 func Parse(spec *v1beta1.ExperimentSpec, path *field.Path, full bool) (*Search, field.ErrorList, []string) {
 	c := &config{spec: spec, path: path, full: full}
-	c.space, c.errs, c.warnings = space.Parse(spec.Parameters, path.Child("parameters"), full)
+	c.space, c.List = space.Parse(spec.Parameters, path.Child("parameters"), full)
 	strategy := c.algorithm()
-	if !full || len(c.errs) > 0 {
-		return nil, c.errs, c.warnings
+	if !full || len(c.Errors) > 0 {
+		return nil, c.Errors, c.Warnings
 	}
 	return &Search{
 		space:       c.space,
 		maximize:    spec.Objective != nil && spec.Objective.Type == v1beta1.ObjectiveTypeMaximize,
 		randomState: c.randomState,
 		strategy:    strategy,
-	}, nil, c.warnings
+	}, nil, c.Warnings
 }
 
 // config is a spec being read by its algorithm.
 type config struct {
+	fielderrors.List
+
 	spec  *v1beta1.ExperimentSpec
 	path  *field.Path
 	full  bool
@@ -68,14 +70,6 @@ type config struct {
 
 	known       []string // the settings that the algorithm has asked for
 	randomState string
-	errs        field.ErrorList
-	warnings    []string
-}
-
-func (c *config) deny(err *field.Error) { c.errs = append(c.errs, err) }
-
-func (c *config) warn(path *field.Path, format string, args ...any) {
-	c.warnings = append(c.warnings, path.String()+": "+fmt.Sprintf(format, args...))
 }
 
 func (c *config) namePath() *field.Path { return c.path.Child("algorithm", "algorithmName") }
@@ -87,20 +81,20 @@ func (c *config) feasiblePath(parameter int) *field.Path {
 func (c *config) algorithm() strategy {
 	choices := strings.Join(Algorithms(), ", ")
 	if c.spec.Algorithm == nil || c.spec.Algorithm.AlgorithmName == "" {
-		c.deny(field.Required(c.namePath(), "choose one of "+choices))
+		c.Deny(field.Required(c.namePath(), "choose one of "+choices))
 		return nil
 	}
 	name := c.spec.Algorithm.AlgorithmName
 	algo, known := algorithms[name]
 	switch {
 	case !known && c.full:
-		c.deny(field.NotSupported(c.namePath(), name, Algorithms()))
+		c.Deny(field.NotSupported(c.namePath(), name, Algorithms()))
 	case !known:
-		c.warn(c.namePath(), "%q is not one of Katib's own algorithms: it runs only if katib-config lists it", name)
+		c.Warn(c.namePath(), "%q is not one of Katib's own algorithms: it runs only if katib-config lists it", name)
 	case algo.katibOnly && c.full:
-		c.deny(field.Invalid(c.namePath(), name, "only Katib's controller runs this algorithm: keep Katib, with --experiments=admission, or choose one of "+choices))
+		c.Deny(field.Invalid(c.namePath(), name, "only Katib's controller runs this algorithm: keep Katib, with --experiments=admission, or choose one of "+choices))
 	case len(c.spec.Algorithm.AlgorithmSettings) > maxSettings:
-		c.deny(field.TooMany(c.settingsPath(), len(c.spec.Algorithm.AlgorithmSettings), maxSettings))
+		c.Deny(field.TooMany(c.settingsPath(), len(c.spec.Algorithm.AlgorithmSettings), maxSettings))
 	default:
 		if !algo.katibOnly {
 			c.readRandomState()
@@ -119,7 +113,7 @@ func (c *config) denyNormalUnderKatib() {
 	}
 	for i, p := range c.spec.Parameters {
 		if d := p.FeasibleSpace.Distribution; isRange(p) && (d == v1beta1.DistributionNormal || d == v1beta1.DistributionLogNormal) {
-			c.deny(field.Invalid(c.feasiblePath(i).Child("distribution"), d, "Katib's "+c.spec.Algorithm.AlgorithmName+" cannot sample it: use uniform or logUniform"))
+			c.Deny(field.Invalid(c.feasiblePath(i).Child("distribution"), d, "Katib's "+c.spec.Algorithm.AlgorithmName+" cannot sample it: use uniform or logUniform"))
 		}
 	}
 }

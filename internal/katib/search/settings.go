@@ -56,14 +56,14 @@ func (c *config) setting(name string) setting {
 func (s setting) absent() bool { return s.path == nil }
 
 func (s setting) deny(rule string) {
-	s.config.deny(field.Invalid(s.path, s.value, s.name+" must be "+rule))
+	s.config.Deny(field.Invalid(s.path, s.value, s.name+" must be "+rule))
 }
 
 // required denies the spec if the setting is absent. The meaning tells the user what to write.
 func (s setting) required(meaning string) setting {
 	if s.absent() {
 		algorithm := s.config.spec.Algorithm.AlgorithmName
-		s.config.deny(field.Required(s.config.settingsPath(), fmt.Sprintf("%s needs the setting %s, %s", algorithm, s.name, meaning)))
+		s.config.Deny(field.Required(s.config.settingsPath(), fmt.Sprintf("%s needs the setting %s, %s", algorithm, s.name, meaning)))
 	}
 	return s
 }
@@ -129,11 +129,11 @@ func (c *config) checkSettingNames(lenient bool) {
 	for i, s := range c.spec.Algorithm.AlgorithmSettings {
 		switch path, known := c.settingsPath().Index(i).Child("name"), slices.Contains(c.known, s.Name); {
 		case !known && lenient:
-			c.warn(path, "%s has no setting %q, and ignores it: %s", algorithm, s.Name, mend)
+			c.Warn(path, "%s has no setting %q, and ignores it: %s", algorithm, s.Name, mend)
 		case !known:
-			c.deny(field.Invalid(path, s.Name, fmt.Sprintf("%s has no such setting: %s", algorithm, mend)))
+			c.Deny(field.Invalid(path, s.Name, fmt.Sprintf("%s has no such setting: %s", algorithm, mend)))
 		case given[s.Name]:
-			c.warn(path, "%s is set more than once, and the last value counts: remove the others", s.Name)
+			c.Warn(path, "%s is set more than once, and the last value counts: remove the others", s.Name)
 		}
 		given[s.Name] = true
 	}

@@ -7,7 +7,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/collector"
 )
 
 // cursor is a place in a log. The kubelet's timestamps can repeat and can step back a little, so it holds
@@ -53,7 +53,7 @@ func (s *seeker) isNew(at time.Time) bool {
 
 // scanLines calls each with the timestamp and text of every line of a log, and reports whether that left nothing over.
 //
-// A line of more than trialmetrics.MaxLineBytes, such as a progress bar's, comes in pieces cut between words.
+// A line of more than collector.MaxLineBytes, such as a progress bar's, comes in pieces cut between words.
 // A last line with no newline comes only if the container has stopped, since it may otherwise be half written.
 func scanLines(log io.Reader, stopped bool, each func(at time.Time, text []byte)) (whole bool, err error) {
 	var (
@@ -63,10 +63,10 @@ func scanLines(log io.Reader, stopped bool, each func(at time.Time, text []byte)
 		unstamped      []byte
 	)
 	scanner := bufio.NewScanner(log)
-	scanner.Buffer(nil, trialmetrics.MaxLineBytes)
+	scanner.Buffer(nil, collector.MaxLineBytes)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		size := bytes.IndexByte(data, '\n') + 1
-		cut = size == 0 && len(data) == trialmetrics.MaxLineBytes
+		cut = size == 0 && len(data) == collector.MaxLineBytes
 		switch {
 		case cut:
 			size = cutPoint(data)

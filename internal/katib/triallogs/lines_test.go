@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/collector"
 )
 
 const stamp = "2026-01-01T00:00:00.000000001Z "
@@ -45,7 +45,7 @@ func TestScanLines(t *testing.T) {
 }
 
 func TestAProgressBarIsCutBetweenItsUpdates(t *testing.T) {
-	bar := strings.Repeat("loss=0.123456\r", trialmetrics.MaxLineBytes/4)
+	bar := strings.Repeat("loss=0.123456\r", collector.MaxLineBytes/4)
 	pieces, _, err := scan(strings.NewReader(stamp+bar+"\n"), false)
 	if err != nil || len(pieces) < 2 || strings.Join(pieces, "") != bar {
 		t.Fatalf("got %d pieces and %v, want the whole line in several", len(pieces), err)
@@ -87,7 +87,7 @@ func FuzzScanLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, log string, stopped bool) {
 		lines, _, _ := scan(strings.NewReader(log), stopped)
 		for _, line := range lines {
-			if len(line) > trialmetrics.MaxLineBytes || strings.Contains(line, "\n") || !strings.Contains(log, line) {
+			if len(line) > collector.MaxLineBytes || strings.Contains(line, "\n") || !strings.Contains(log, line) {
 				t.Errorf("got the line %q", line)
 			}
 		}

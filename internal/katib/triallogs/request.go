@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/kube/turns"
 )
 
@@ -109,7 +109,7 @@ func (l *podLog) request(ctx context.Context, container Container, options *core
 // It searches the line without the lock, for which the trial's reconciler would otherwise have to wait.
 func (l *podLog) count(ctx context.Context, at time.Time, text []byte) error {
 	line, err := l.aggregate.Parse(ctx, text)
-	if errors.Is(err, trialmetrics.ErrExpensiveLine) {
+	if errors.Is(err, collector.ErrExpensiveLine) {
 		l.nameGap("pod %s: a line was skipped, as %v", l.pod, err)
 	} else if err != nil {
 		return err

@@ -1,14 +1,20 @@
+// Package trialmetrics sums up the metrics that a trial reports, in a form that is small enough to keep in the
+// Trial's status and to resume from. It also ranks trials and holds the settings of early stopping.
 package trialmetrics
 
 import (
 	"bytes"
 	"context"
 	"errors"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -19,7 +25,7 @@ const (
 	// maxStrategies leaves room for the default of each metric beside those that the user wrote.
 	maxStrategies = 2 * MaxMetrics
 	// maxReports is more than the default filter can find in one line.
-	maxReports = MaxLineBytes / 2
+	maxReports = collector.MaxLineBytes / 2
 )
 
 // CheckLimits returns the limits that an objective, which is at path, is past.
@@ -44,7 +50,7 @@ func CheckLimits(objective *v1beta1.ObjectiveSpec, path *field.Path) (errs field
 
 // Aggregate sums up a trial's metrics line by line, in constant space. Only Parse is safe for concurrent use.
 type Aggregate struct {
-	format    lineFormat
+	parse     collector.Parser
 	direction v1beta1.ObjectiveType
 	startStep int64
 	// metrics has the objective first.
@@ -69,19 +75,23 @@ type summary struct {
 }
 
 // New returns an Aggregate that goes on from saved, an earlier State or nil. startStep is 0 without early stopping.
-func New(objective *v1beta1.ObjectiveSpec, collector *v1beta1.MetricsCollectorSpec, startStep int, saved []v1beta1.MetricSummary) (*Aggregate, error) {
+func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, startStep int, saved []v1beta1.MetricSummary) (*Aggregate, error) {
 	if objective == nil {
 		return nil, errors.New("there is no objective, so no metric to look for")
 	}
 	if errs := CheckLimits(objective, field.NewPath("spec", "objective")); len(errs) > 0 {
 		return nil, errs[0]
 	}
-	format, err := formatOf(collector)
+	format, err := collector.FormatOf(spec)
+	if err != nil {
+		return nil, err
+	}
+	parse, err := format.Parser()
 	if err != nil {
 		return nil, err
 	}
 	a := &Aggregate{
-		format: format, direction: objective.Type, startStep: int64(startStep),
+		parse: parse, direction: objective.Type, startStep: int64(startStep),
 		byName: map[string]*summary{}, firstReports: FirstReportsOf(objective, saved),
 	}
 	for _, name := range append([]string{objective.ObjectiveMetricName}, objective.AdditionalMetricNames...) {
@@ -92,7 +102,8 @@ func New(objective *v1beta1.ObjectiveSpec, collector *v1beta1.MetricsCollectorSp
 	}
 	for _, state := range saved {
 		if s := a.byName[state.Name]; s != nil {
-			s.reports, s.latestTime = max(state.Reports, 0), parseTime(state.LatestTime)
+			s.reports = max(state.Reports, 0)
+			s.latestTime, _ = time.Parse(time.RFC3339, state.LatestTime)
 			s.min, _ = parseFinite(state.Min)
 			s.max, _ = parseFinite(state.Max)
 			s.latest, _ = parseFinite(state.Latest)
@@ -113,19 +124,19 @@ type report struct {
 }
 
 // Parse finds the finite values in a line, and changes nothing. It calls ctx.Err every few milliseconds,
-// and fails with that error or with ErrExpensiveLine.
+// and fails with that error or with collector.ErrExpensiveLine.
 func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
 	if err := ctx.Err(); err != nil {
 		return Line{}, err
 	}
-	text = text[:min(len(text), MaxLineBytes)]
+	text = text[:min(len(text), collector.MaxLineBytes)]
 	// Most lines name no metric, and this is far cheaper than a filter. JSON may spell a name with escapes.
 	if !slices.ContainsFunc(a.metrics, func(s *summary) bool { return bytes.Contains(text, s.name) }) &&
 		!bytes.ContainsRune(text, '\\') {
 		return Line{}, nil
 	}
 	var reports []report
-	at, err := a.format(ctx, text, func(name, number string) {
+	at, err := a.parse(ctx, text, func(name, number string) {
 		if s := a.byName[name]; s != nil && len(reports) <= maxReports {
 			if value, ok := parseFinite(number); ok {
 				reports = append(reports, report{s, value})
@@ -136,7 +147,7 @@ func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
 	case err != nil:
 		return Line{}, err
 	case len(reports) > maxReports:
-		return Line{}, ErrExpensiveLine
+		return Line{}, collector.ErrExpensiveLine
 	}
 	return Line{at, reports}, nil
 }
@@ -259,4 +270,20 @@ func Value(objective *v1beta1.ObjectiveSpec, observation *v1beta1.Observation) (
 		return value, true
 	}
 	return parseFinite(metric.Latest)
+}
+
+func parseFinite(text string) (float64, bool) {
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
+		return 0, false
+	}
+	return value, true
+}
+
+// formatNumber writes the shortest text that reads back exactly, with no exponent at everyday sizes.
+func formatNumber(value float64) string {
+	if size := math.Abs(value); size >= 1e-6 && size < 1e21 {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
 }

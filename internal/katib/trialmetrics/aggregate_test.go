@@ -1,12 +1,15 @@
 package trialmetrics
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -54,7 +57,7 @@ func TestLossInLines(t *testing.T) {
 		"other names":       {nil, "val_loss=1\ntrain-loss=2\nLoss=3\nloss2=4", none},
 		"not finite":        {nil, "loss=nan\nloss=inf\nloss=1e999\nloss=\nloss=-", none},
 		"own timestamps":    {nil, "2030-01-02T00:00:00Z loss=1\n2030-01-01T00:00:00Z loss=2\nloss=3", "1 3 1"},
-		"cut by the limit":  {nil, strings.Repeat(" ", MaxLineBytes-len("loss=12")) + "loss=1234", none},
+		"cut by the limit":  {nil, strings.Repeat(" ", collector.MaxLineBytes-len("loss=12")) + "loss=1234", none},
 		"filters":           {filtered(`(\w+): (\S+)`, `<(\w+)>(\d+)`), "loss=9\nloss: 2\nloss: NaN\n<loss>4", "2 4 4"},
 		"optional group":    {filtered(`(loss)(=\d)?`), "loss", none},
 		"JSON":              {jsonFile, `{"loss": "3"}` + "\nnot JSON\n" + `{"a": NaN, "loss": 1}` + "\n" + `{"b": {"loss": 0}, "lo\u0073s": 2}`, "1 3 2"},
@@ -112,4 +115,39 @@ func FuzzMetricLines(f *testing.F) {
 			}
 		}
 	})
+}
+
+// countingContext counts the looks at it, and ends after a number of them.
+type countingContext struct {
+	context.Context
+	looks, limit int
+}
+
+func (c *countingContext) Err() error {
+	if c.looks++; c.looks > c.limit {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestTheSearchOfALineIsBoundedAndCanBeStopped(t *testing.T) {
+	line := []byte(strings.Repeat("loss", collector.MaxLineBytes/4))
+	for name, tc := range map[string]struct {
+		filter string
+		looks  int
+		want   error
+	}{
+		"each match reads the rest of the line": {`(l)(.*z)?`, collector.MaxLineBytes, collector.ErrExpensiveLine},
+		"the caller leaves in a slow match":     {`(l)(.{900}.{900}z)`, 10, context.Canceled},
+		"many cheap matches":                    {`(l)(o)`, collector.MaxLineBytes, nil},
+	} {
+		a, err := New(lossObjective, filtered(tc.filter), 0, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ctx := &countingContext{Context: t.Context(), limit: tc.looks}
+		if _, err := a.Parse(ctx, line); !errors.Is(err, tc.want) || ctx.looks > tc.looks+1 {
+			t.Errorf("%s: got %v after %d looks, want %v", name, err, ctx.looks, tc.want)
+		}
+	}
 }

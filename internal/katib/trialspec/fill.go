@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -67,7 +68,7 @@ func (t *Template) Fill(trialName string, assignments []v1beta1.ParameterAssignm
 	if t.shellCommand != nil {
 		child(metadata, "annotations")[AnnotationShell] = "true"
 	}
-	return job, firstErrors(f.errs)
+	return job, fielderrors.First(f.errs)
 }
 
 // child returns the object under key, which it first makes if there is none.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/kube/quantity"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -42,7 +43,7 @@ func Job(trial *v1beta1.Trial, collectorImage string) (*unstructured.Unstructure
 		return nil, errs[0]
 	}
 	opts := PodOptions{CollectorImage: collectorImage}
-	if metricsFile(trial) != "" && collectorImage == "" {
+	if collector.SidecarOf(&trial.Spec.MetricsCollector) != nil && collectorImage == "" {
 		return nil, errNoCollectorImage
 	}
 	job := trial.Spec.RunSpec.Unstructured.DeepCopy()

@@ -19,9 +19,6 @@ const (
 	// Each label of an Experiment is copied into each pod template.
 	maxPodTemplates = 64
 	maxLabels       = 256
-
-	// maxErrors is as many as one answer shows. Joining errors into one message takes quadratic time.
-	maxErrors = 100
 )
 
 var (
@@ -83,5 +80,3 @@ func checkLabels(labels map[string]string, limit int) field.ErrorList {
 	return field.ErrorList{field.Forbidden(field.NewPath("metadata", "labels"),
 		fmt.Sprintf("there are %d, and every pod of a trial gets them: keep at most %d", len(labels), limit))}
 }
-
-func firstErrors(errs field.ErrorList) field.ErrorList { return errs[:min(len(errs), maxErrors)] }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,20 +11,20 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 const (
-	// CollectorContainer is the sidecar of the File collector. It has Katib's name, by which clients read its log.
+	// CollectorContainer is the sidecar of a collector. It has Katib's name, by which clients read its log.
 	CollectorContainer = "metrics-logger-and-collector"
-	// CollectorVolume holds the metrics file.
+	// CollectorVolume is the volume that the sidecar shares with the primary container.
 	CollectorVolume = "usher-metrics"
 	// LabelTrialPod sends a pod to /mutate/trial-pods, for what could not be done in its job's template.
 	LabelTrialPod = "usher.dev/trial-pod"
 
 	// annotationPrepared names the Trial for which a pod has been patched, so that it is not patched twice.
 	annotationPrepared = "usher.dev/prepared-for-trial"
-	collectorMountPath = "/var/run/usher-metrics"
 )
 
 // ErrNeedEntrypoint is returned by PodPatch for a container with no command whose image's entrypoint was not given.
@@ -48,18 +47,10 @@ func IsPrimaryPod(trial *v1beta1.Trial, podLabels map[string]string) bool {
 
 // LogContainer returns the container of a primary pod whose log holds the metrics.
 func LogContainer(trial *v1beta1.Trial) string {
-	if metricsFile(trial) != "" {
+	if collector.SidecarOf(&trial.Spec.MetricsCollector) != nil {
 		return CollectorContainer
 	}
 	return trial.Spec.PrimaryContainerName
-}
-
-func metricsFile(trial *v1beta1.Trial) string {
-	spec := trial.Spec.MetricsCollector
-	if spec.Collector == nil || spec.Collector.Kind != v1beta1.FileCollector || spec.Source == nil || spec.Source.FileSystemPath == nil {
-		return ""
-	}
-	return path.Clean(spec.Source.FileSystemPath.Path)
 }
 
 // trialLabels returns the labels that a trial passes on to its job and pods.
@@ -68,7 +59,7 @@ func trialLabels(trial *v1beta1.Trial) map[string]string {
 }
 
 // PodPatch returns what a pod of the trial still lacks: the trial's labels and name and, in a primary pod,
-// the shell and the File collector. It applies to a pod and to a pod template alike.
+// the shell and the collector's sidecar. It applies to a pod and to a pod template alike.
 func PodPatch(trial *v1beta1.Trial, pod *corev1.PodTemplateSpec, opts PodOptions) ([]jsonpatch.Operation, error) {
 	if pod.Annotations[annotationPrepared] == trial.Name {
 		return nil, nil
@@ -93,11 +84,11 @@ func PodPatch(trial *v1beta1.Trial, pod *corev1.PodTemplateSpec, opts PodOptions
 			return nil, err
 		}
 	}
-	if file := metricsFile(trial); file != "" {
+	if sidecar := collector.SidecarOf(&trial.Spec.MetricsCollector); sidecar != nil {
 		if opts.CollectorImage == "" {
 			return nil, errNoCollectorImage
 		}
-		p.addCollector(at, &pod.Spec, primary, file, opts.CollectorImage)
+		p.addSidecar(at, &pod.Spec, primary, sidecar, opts.CollectorImage)
 	}
 	return p, nil
 }

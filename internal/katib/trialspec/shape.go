@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/kube/quantity"
 	goshape "github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -112,7 +113,7 @@ func Conform(job *unstructured.Unstructured, path *field.Path) (unknown, mistype
 			for _, key := range slices.Sorted(maps.Keys(object)) {
 				if member, ok := s.member(key, object[key]); ok {
 					object[key] = walk(object[key], member, s.pathTo(path, key))
-				} else if len(unknown) < maxErrors {
+				} else if len(unknown) < fielderrors.Max {
 					near := goshape.DidYouMean(key, slices.Sorted(maps.Keys(goshape.Fields(s.goType))))
 					unknown = append(unknown, field.Forbidden(path.Child(key), "unknown field: "+cmp.Or(near, "remove it, or check its indentation")))
 				}
@@ -125,7 +126,7 @@ func Conform(job *unstructured.Unstructured, path *field.Path) (unknown, mistype
 			if isObject || isList {
 				node = field.OmitValueType{}
 			}
-			if len(mistyped) < maxErrors {
+			if len(mistyped) < fielderrors.Max {
 				mistyped = append(mistyped, field.TypeInvalid(path, node, s.rule(node)))
 			}
 			return nil

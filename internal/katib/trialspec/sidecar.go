@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/usher/usher/internal/katib/collector"
 )
 
-// addCollector shares the metrics file's directory with a sidecar that copies the file to its own log.
+// addSidecar adds a collector's sidecar, and shares a directory of the primary container with it.
 // As a native sidecar it starts before the primary container, and never keeps a finished pod alive.
-func (p *patch) addCollector(at string, pod *corev1.PodSpec, primary *corev1.Container, file, image string) {
-	mount := corev1.VolumeMount{Name: CollectorVolume, MountPath: path.Dir(file)}
+func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Container, spec *collector.Sidecar, image string) {
+	mount := corev1.VolumeMount{Name: CollectorVolume, MountPath: spec.SharedDir}
 	if i := slices.IndexFunc(primary.VolumeMounts, func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == mount.MountPath }); i >= 0 {
 		mount = primary.VolumeMounts[i]
 	} else {
@@ -23,10 +24,10 @@ func (p *patch) addCollector(at string, pod *corev1.PodSpec, primary *corev1.Con
 	sidecar := corev1.Container{
 		Name:          CollectorContainer,
 		Image:         image,
-		Args:          []string{"collect", path.Join(collectorMountPath, strings.ReplaceAll(path.Base(file), "$", "$$"))},
+		Args:          spec.Args,
 		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
 		VolumeMounts: []corev1.VolumeMount{{
-			Name: mount.Name, MountPath: collectorMountPath, SubPath: mount.SubPath, SubPathExpr: mount.SubPathExpr, ReadOnly: true,
+			Name: mount.Name, MountPath: collector.MountPath, SubPath: mount.SubPath, SubPathExpr: mount.SubPathExpr, ReadOnly: true,
 		}},
 		Resources: corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m"), corev1.ResourceMemory: resource.MustParse("32Mi")},

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -65,7 +66,7 @@ func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 	c := compiler{}
 	t.root = c.object(manifest, shapeOfKind(t.kind.GroupKind()), t.Path)
 	t.slots, t.lookalikes = c.slots, c.lookalikes
-	errs = firstErrors(slices.Concat(errs, c.errs, t.bindReferences(), t.applyShellRule(c.containers)))
+	errs = fielderrors.First(slices.Concat(errs, c.errs, t.bindReferences(), t.applyShellRule(c.containers)))
 	if len(kindErrs) > 0 {
 		return nil, errs
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/go-faster/jx"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-)
 
-const maxErrors = 100
+	"github.com/usher/usher/internal/kube/fielderrors"
+)
 
 // Check returns an error for each quantity past the limit in a decoded JSON value of type t, which is at path.
 func Check(tree any, t reflect.Type, path *field.Path) field.ErrorList {
@@ -74,7 +74,7 @@ func (c *checker) walk(d *jx.Decoder, at *place, path *field.Path) error {
 }
 
 func (c *checker) inspect(text string, path *field.Path) {
-	if IsTooLarge(text) && len(c.errs) < maxErrors {
+	if IsTooLarge(text) && len(c.errs) < fielderrors.Max {
 		c.errs = append(c.errs, field.Invalid(path, field.OmitValueType{}, ErrTooLarge.Error()))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/kube/quantity"
 )
 
@@ -23,13 +24,10 @@ func Check(tree any, t reflect.Type, path *field.Path) (unknown, mistyped field.
 	return c.unknown, c.mistyped
 }
 
-// maxErrors bounds each list. Finding a near name for every key of a large object would take seconds.
-const maxErrors = 100
-
 type checker struct{ unknown, mistyped field.ErrorList }
 
 func (c *checker) check(value any, t reflect.Type, path *field.Path) {
-	if value == nil || len(c.mistyped) == maxErrors {
+	if value == nil || len(c.mistyped) == fielderrors.Max {
 		return
 	}
 	for t.Kind() == reflect.Pointer {
@@ -64,7 +62,7 @@ func (c *checker) checkStruct(object map[string]any, t reflect.Type, path *field
 			c.check(object[name], fieldType, path.Child(name))
 			continue
 		}
-		if len(c.unknown) == maxErrors {
+		if len(c.unknown) == fielderrors.Max {
 			continue
 		}
 		mend := DidYouMean(name, slices.Sorted(maps.Keys(fields)))

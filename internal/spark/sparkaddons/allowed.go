@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -18,25 +19,26 @@ const serviceAnnotationPrefix = "spark.kubernetes.driver.service.annotation."
 // CheckExposure denies what the application, whose spec is at path, asks of its Services and Ingresses and may not have.
 // Usher creates them with its own rights, so the author's do not limit them. What would have no effect is not denied.
 func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.Path) (denied field.ErrorList, warnings []string) {
+	var found fielderrors.List
 	check := func(asked v1beta2.SparkUIConfiguration, path *field.Path, hasIngress bool) {
 		if kind := ptr.Deref(asked.ServiceType, ""); !o.allowsType(kind) {
-			denied = append(denied, field.Invalid(path.Child("serviceType"), kind,
+			found.Deny(field.Invalid(path.Child("serviceType"), kind,
 				"is not allowed in this cluster: use ClusterIP, or ask for it to be added to the value spark.allow.serviceTypes"))
 		}
-		denied = append(denied, o.checkServiceAnnotations(asked.ServiceAnnotations, path.Child("serviceAnnotations"), "")...)
+		found.Deny(o.checkServiceAnnotations(asked.ServiceAnnotations, path.Child("serviceAnnotations"), "")...)
 		if !hasIngress {
 			return
 		}
 		for _, key := range slices.Sorted(maps.Keys(asked.IngressAnnotations)) {
 			at := path.Child("ingressAnnotations").Key(key)
 			if ours, isSet := o.IngressAnnotations[key]; isSet && ours != asked.IngressAnnotations[key] {
-				warnings = append(warnings, at.String()+": has no effect, as the cluster sets this annotation")
+				found.Warn(at, "has no effect, as the cluster sets this annotation")
 			} else if !o.allowsOnIngress(key) {
-				denied = append(denied, notAllowed(at, "ingressAnnotations"))
+				found.Deny(notAllowed(at, "ingressAnnotations"))
 			}
 		}
 		if len(asked.IngressTLS) > 0 && o.IngressTLSSecret != "" {
-			warnings = append(warnings, path.Child("ingressTLS").String()+": has no effect, as the cluster sets the TLS Secret")
+			found.Warn(path.Child("ingressTLS"), "has no effect, as the cluster sets the TLS Secret")
 		}
 	}
 	if o.UIService && spec.SparkUIOptions != nil {
@@ -47,9 +49,9 @@ func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.P
 			ServiceType: port.ServiceType, ServiceAnnotations: port.ServiceAnnotations, IngressAnnotations: port.IngressAnnotations, IngressTLS: port.IngressTLS,
 		}, path.Child("driverIngressOptions").Index(i), o.DriverIngress && port.IngressURLFormat != "")
 	}
-	return slices.Concat(denied,
+	return slices.Concat(found.Errors,
 		o.checkServiceAnnotations(spec.Driver.ServiceAnnotations, path.Child("driver", "serviceAnnotations"), ""),
-		o.checkServiceAnnotations(spec.SparkConf, path.Child("sparkConf"), serviceAnnotationPrefix)), warnings
+		o.checkServiceAnnotations(spec.SparkConf, path.Child("sparkConf"), serviceAnnotationPrefix)), found.Warnings
 }
 
 // checkServiceAnnotations takes each key that has the prefix for an annotation.

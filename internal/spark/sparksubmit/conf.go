@@ -29,7 +29,7 @@ type setting struct {
 // conf is the Spark properties of a submission. A reader reports a bad value at its origin and goes on
 // with the fallback, so that one pass finds every mistake.
 type conf struct {
-	*report
+	*Findings
 
 	settings map[string]setting
 	// home is the path of sparkConf.
@@ -73,7 +73,7 @@ func (c *conf) origin(key string) *field.Path {
 }
 
 func (c *conf) refuse(key, format string, args ...any) {
-	c.fail(field.Invalid(c.origin(key), c.settings[key].value, fmt.Sprintf(format, args...)))
+	c.Deny(field.Invalid(c.origin(key), c.settings[key].value, fmt.Sprintf(format, args...)))
 }
 
 // under returns the settings whose keys start with prefix, in order.
@@ -105,7 +105,7 @@ func (c *conf) oneOf(key, fallback string, allowed ...string) string {
 		return fallback
 	}
 	if !slices.Contains(allowed, c.text(key)) {
-		c.fail(field.NotSupported(c.origin(key), c.text(key), allowed))
+		c.Deny(field.NotSupported(c.origin(key), c.text(key), allowed))
 		return fallback
 	}
 	return c.text(key)

@@ -81,7 +81,7 @@ func (p *pod) mountDeclared(mount corev1.VolumeMount, origin *field.Path) {
 		p.addMount(mount, origin)
 		return
 	}
-	p.b.warn(origin, "is not mounted, because %s has no volume %.64q", p.b.path.Child("volumes"), mount.Name)
+	p.b.Warn(origin, "is not mounted, because %s has no volume %.64q", p.b.path.Child("volumes"), mount.Name)
 }
 
 // provideVolume adds the application's volume of this name to a pod that lacks it, and reports whether the pod has it now.
@@ -107,12 +107,12 @@ func (p *pod) provideVolumes() {
 		missing := "is in neither " + p.b.path.Child("volumes").String() + " nor the template's volumes: declare it"
 		for i, mount := range container.VolumeMounts {
 			if !p.provideVolume(mount.Name) {
-				p.b.fail(field.Invalid(path.Child("volumeMounts").Index(i).Child("name"), mount.Name, missing))
+				p.b.Deny(field.Invalid(path.Child("volumeMounts").Index(i).Child("name"), mount.Name, missing))
 			}
 		}
 		for i, device := range container.VolumeDevices {
 			if !p.provideVolume(device.Name) {
-				p.b.fail(field.Invalid(path.Child("volumeDevices").Index(i).Child("name"), device.Name, missing))
+				p.b.Deny(field.Invalid(path.Child("volumeDevices").Index(i).Child("name"), device.Name, missing))
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (b *builder) buildDriver(executorTemplate string) {
 	meta := b.meta(DriverPodName(b.app))
 	p.Name, p.Namespace, p.OwnerReferences = meta.Name, meta.Namespace, meta.OwnerReferences
 	if c.has(keyDriverPodName) {
-		b.invalid(c.origin(keyDriverPodName), p.Name, validation.IsDNS1123Subdomain(p.Name))
+		b.DenyInvalid(c.origin(keyDriverPodName), p.Name, validation.IsDNS1123Subdomain(p.Name))
 	}
 	b.out.Driver = p.Pod
 
@@ -94,7 +94,7 @@ func (p *pod) applyPython() {
 func (p *pod) applyHadoop() {
 	c := p.b.conf
 	object := func(key string) string {
-		p.b.invalid(c.origin(key), c.text(key), validation.IsDNS1123Subdomain(c.text(key)))
+		p.b.DenyInvalid(c.origin(key), c.text(key), validation.IsDNS1123Subdomain(c.text(key)))
 		return c.text(key)
 	}
 	if key := k8s + "hadoop.configMapName"; c.has(key) {
@@ -109,9 +109,9 @@ func (p *pod) applyHadoop() {
 	secret, item := k8s+"kerberos.tokenSecret.name", k8s+"kerberos.tokenSecret.itemKey"
 	switch {
 	case c.has(secret) && !c.has(item):
-		p.b.fail(field.Required(c.origin(item), "name the key of the Secret that holds the token"))
+		p.b.Deny(field.Required(c.origin(item), "name the key of the Secret that holds the token"))
 	case c.has(item) && !c.has(secret):
-		p.b.fail(field.Required(c.origin(secret), "name the Secret that holds the token"))
+		p.b.Deny(field.Required(c.origin(secret), "name the Secret that holds the token"))
 	case c.has(secret):
 		mount := corev1.VolumeMount{Name: "hadoop-secret", MountPath: "/mnt/secrets/hadoop-credentials"}
 		p.attach(secretVolume(object(secret)), mount, c.origin(secret))

@@ -51,7 +51,7 @@ func (b *builder) buildExecutor() string {
 func (b *builder) encode(value any, origin *field.Path) string {
 	text, err := json.Marshal(value)
 	if err != nil {
-		b.fail(field.InternalError(origin, err))
+		b.Deny(field.InternalError(origin, err))
 	}
 	return string(text)
 }

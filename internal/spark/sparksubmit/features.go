@@ -50,13 +50,13 @@ func (p *pod) applyImage() {
 	key := c.first(roleKey, sharedKey)
 	spark.Image = c.text(key)
 	if !c.has(key) {
-		b.fail(field.Required(b.path.Child("image"), "name an image that holds Spark, here or in both driver.image and executor.image"))
+		b.Deny(field.Required(b.path.Child("image"), "name an image that holds Spark, here or in both driver.image and executor.image"))
 	} else {
-		b.invalid(c.origin(key), c.settings[key].value, ImageFaults(c.settings[key].value))
+		b.DenyInvalid(c.origin(key), c.settings[key].value, ImageFaults(c.settings[key].value))
 	}
 	spark.ImagePullPolicy = corev1.PullPolicy(c.oneOf(k8s+"container.image.pullPolicy", "IfNotPresent", "Always", "IfNotPresent", "Never"))
 	b.eachItem(k8s+"container.image.pullSecrets", func(secret string, origin *field.Path) {
-		b.invalid(origin, secret, validation.IsDNS1123Subdomain(secret))
+		b.DenyInvalid(origin, secret, validation.IsDNS1123Subdomain(secret))
 		p.Spec.ImagePullSecrets = append(p.Spec.ImagePullSecrets, corev1.LocalObjectReference{Name: secret})
 	})
 }
@@ -84,7 +84,7 @@ func (p *pod) applyAccount() {
 		key = c.first(key, p.b.driverRole().accountKey())
 	}
 	if account := c.text(key); account != "" {
-		p.b.invalid(c.origin(key), account, validation.IsDNS1123Subdomain(account))
+		p.b.DenyInvalid(c.origin(key), account, validation.IsDNS1123Subdomain(account))
 		p.Spec.ServiceAccountName, p.Spec.DeprecatedServiceAccount = account, account
 	}
 }
@@ -101,7 +101,7 @@ func (p *pod) ownLabels() map[string]string {
 	for _, label := range b.conf.under(p.role.k8sKey("label.")) {
 		_, reserved := labels[label.name]
 		if reserved || !p.role.isDriver() && slices.Contains([]string{v1beta2.LabelSparkExecutorID, resourceProfileLabel}, label.name) {
-			b.fail(field.Forbidden(label.origin, "Spark sets this label itself and refuses another value: remove it"))
+			b.Deny(field.Forbidden(label.origin, "Spark sets this label itself and refuses another value: remove it"))
 			continue
 		}
 		if !b.version.before(spark40) {
@@ -119,12 +119,12 @@ func (p *pod) applyLabels() {
 }
 
 func (b *builder) putLabel(labels *map[string]string, label setting) {
-	b.fail(metavalidation.ValidateLabels(map[string]string{label.name: label.value}, label.origin)...)
+	b.Deny(metavalidation.ValidateLabels(map[string]string{label.name: label.value}, label.origin)...)
 	put(labels, label.name, label.value)
 }
 
 func (b *builder) putAnnotation(annotations *map[string]string, annotation setting) {
-	b.fail(apivalidation.ValidateAnnotations(map[string]string{annotation.name: annotation.value}, annotation.origin)...)
+	b.Deny(apivalidation.ValidateAnnotations(map[string]string{annotation.name: annotation.value}, annotation.origin)...)
 	put(annotations, annotation.name, annotation.value)
 }
 
@@ -150,7 +150,7 @@ func (p *pod) applyScheduling() {
 		p.b.putLabel(&p.Spec.NodeSelector, selector)
 	}
 	if key := c.first(p.role.k8sKey("scheduler.name"), k8s+"scheduler.name"); c.text(key) != "" {
-		p.b.invalid(c.origin(key), c.text(key), validation.IsDNS1123Subdomain(c.text(key)))
+		p.b.DenyInvalid(c.origin(key), c.text(key), validation.IsDNS1123Subdomain(c.text(key)))
 		p.Spec.SchedulerName = c.text(key)
 	}
 }
@@ -165,7 +165,7 @@ func (p *pod) applyEnv() {
 	p.setEnv("SPARK_USER", user)
 	p.setEnv("SPARK_APPLICATION_ID", b.applicationID())
 	for _, variable := range b.conf.under(p.role.envPrefix) {
-		b.invalid(variable.origin, variable.name, validation.IsRelaxedEnvVarName(variable.name))
+		b.DenyInvalid(variable.origin, variable.name, validation.IsRelaxedEnvVarName(variable.name))
 		p.setEnv(variable.name, variable.value)
 	}
 }
@@ -175,15 +175,15 @@ func (p *pod) applySecrets() {
 	for _, secret := range b.conf.under(p.role.k8sKey("secrets.")) {
 		volume := secret.name + "-volume"
 		if len(validation.IsDNS1123Label(volume)) > 0 || secret.value == "" {
-			b.fail(field.Invalid(secret.origin, secret.value, "needs a path, and a Secret whose name can start a volume's: list it in "+p.role.path.Child("secrets").String()))
+			b.Deny(field.Invalid(secret.origin, secret.value, "needs a path, and a Secret whose name can start a volume's: list it in "+p.role.path.Child("secrets").String()))
 		}
 		p.attach(secretVolume(secret.name), corev1.VolumeMount{Name: volume, MountPath: secret.value}, secret.origin)
 	}
 	for _, ref := range b.conf.under(p.role.k8sKey("secretKeyRef.")) {
 		secret, key, _ := strings.Cut(ref.value, ":")
-		b.invalid(ref.origin, ref.name, validation.IsRelaxedEnvVarName(ref.name))
+		b.DenyInvalid(ref.origin, ref.name, validation.IsRelaxedEnvVarName(ref.name))
 		if len(validation.IsDNS1123Subdomain(secret)) > 0 || len(validation.IsConfigMapKey(key)) > 0 {
-			b.fail(field.Invalid(ref.origin, ref.value, "must name a Secret and one of its keys, as in credentials:password"))
+			b.Deny(field.Invalid(ref.origin, ref.value, "must name a Secret and one of its keys, as in credentials:password"))
 		}
 		p.addEnv(corev1.EnvVar{Name: ref.name, ValueFrom: &corev1.EnvVarSource{
 			SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: key},

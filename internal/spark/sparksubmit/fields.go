@@ -32,7 +32,7 @@ func (b *builder) gatherConf() {
 		if strings.HasPrefix(key, "spark.") {
 			c.set(key, spec.SparkConf[key], c.home.Key(key))
 		} else {
-			b.warn(c.home.Key(key), `Spark ignores a property that does not start with "spark."; Hadoop's belong in hadoopConf`)
+			b.Warn(c.home.Key(key), `Spark ignores a property that does not start with "spark."; Hadoop's belong in hadoopConf`)
 		}
 	}
 
@@ -63,13 +63,13 @@ func (b *builder) gatherDefaults() {
 	path := b.path.Child("sparkConfigMap")
 	defaults, err := ParseProperties(b.input.SparkConfigMap.Data[defaultsFile])
 	if err != nil {
-		b.fail(field.Invalid(path, b.input.SparkConfigMap.Name, defaultsFile+", "+err.Error()))
+		b.Deny(field.Invalid(path, b.input.SparkConfigMap.Name, defaultsFile+", "+err.Error()))
 	}
 	for _, key := range slices.Sorted(maps.Keys(defaults)) {
 		value := strings.TrimSpace(defaults[key])
 		switch {
 		case needsSubmitter(key, value) != "" || slices.Contains(addressKeys, key) || key == keyDriverPodName:
-			b.warn(path.Key(key), "is skipped: it cannot be a default")
+			b.Warn(path.Key(key), "is skipped: it cannot be a default")
 		case strings.HasPrefix(key, "spark."):
 			b.conf.set(key, value, path.Key(key))
 		}

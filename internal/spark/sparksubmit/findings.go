@@ -1,62 +1,33 @@
 package sparksubmit
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/internal/kube/fielderrors"
 )
 
-// Findings are what is wrong with an application, each under the field that the user wrote.
+// Findings are the problems of an application, each under the field that the user wrote.
 type Findings struct {
-	// Errors would fail under spark-submit too.
-	Errors field.ErrorList
+	// The Errors of the list would fail under spark-submit too.
+	fielderrors.List
+
 	// Unsupported is what only a real spark-submit can do.
 	Unsupported field.ErrorList
-	Warnings    []string
 }
 
-// report tells of each finding once, though a property may be read for the driver and again for the executors.
-type report struct {
-	Findings
+func (f *Findings) unsupported(err *field.Error) { f.Unsupported = append(f.Unsupported, err) }
 
-	told sets.Set[string]
-}
-
-func (r *report) isNew(text string) bool {
-	if r.told.Has(text) {
-		return false
+// removeDuplicates is needed because a property may be read once for the driver and again for the executors.
+func (f *Findings) removeDuplicates() {
+	seen := sets.New[string]()
+	isDuplicate := func(text string) bool {
+		found := seen.Has(text)
+		seen.Insert(text)
+		return found
 	}
-	if r.told == nil {
-		r.told = sets.New[string]()
-	}
-	r.told.Insert(text)
-	return true
-}
-
-func (r *report) fail(errs ...*field.Error) {
-	for _, err := range errs {
-		if r.isNew(err.Error()) {
-			r.Errors = append(r.Errors, err)
-		}
-	}
-}
-
-// invalid takes the result of one of apimachinery's checks, and reports whether there was a fault.
-func (r *report) invalid(path *field.Path, value string, faults []string) bool {
-	if len(faults) > 0 {
-		r.fail(field.Invalid(path, value, strings.Join(faults, "; ")))
-	}
-	return len(faults) > 0
-}
-
-func (r *report) unsupported(err *field.Error) {
-	r.Unsupported = append(r.Unsupported, err)
-}
-
-func (r *report) warn(path *field.Path, format string, args ...any) {
-	if text := path.String() + ": " + fmt.Sprintf(format, args...); r.isNew(text) {
-		r.Warnings = append(r.Warnings, text)
-	}
+	f.Errors = slices.DeleteFunc(f.Errors, func(err *field.Error) bool { return isDuplicate(err.Error()) })
+	f.Warnings = slices.DeleteFunc(f.Warnings, isDuplicate)
 }

@@ -83,7 +83,7 @@ func Template(raw *runtime.RawExtension, path *field.Path) (*corev1.PodTemplateS
 func (b *builder) readTemplate(r role) *corev1.PodTemplateSpec {
 	path := r.path.Child("template")
 	template, errs := Template(r.fields.Template, path)
-	b.fail(errs...)
+	b.Deny(errs...)
 	var tree any
 	if r.fields.Template == nil || len(decode.JSON(r.fields.Template.Raw, &tree, path)) > 0 {
 		return template
@@ -93,7 +93,7 @@ func (b *builder) readTemplate(r role) *corev1.PodTemplateSpec {
 		b.Warnings = append(b.Warnings, fault.Field+": is kept, but pods do not get it: "+fault.Detail)
 	}
 	if b.version.before(spark30) {
-		b.fail(field.Forbidden(path, "needs Spark 3.0 or later"))
+		b.Deny(field.Forbidden(path, "needs Spark 3.0 or later"))
 	}
 	return template
 }
@@ -151,9 +151,9 @@ func (p *pod) take(kind unique, name string, origin *field.Path) bool {
 		p.taken[slot{kind, name}] = origin
 		return true
 	case origin == nil || holder == nil:
-		p.b.fail(field.Invalid(cmp.Or(origin, holder, p.role.path), name, "Spark uses this "+string(kind)+" itself: choose another"))
+		p.b.Deny(field.Invalid(cmp.Or(origin, holder, p.role.path), name, "Spark uses this "+string(kind)+" itself: choose another"))
 	default:
-		p.b.fail(field.Invalid(origin, name, holder.String()+" has the same "+string(kind)+": choose another"))
+		p.b.Deny(field.Invalid(origin, name, holder.String()+" has the same "+string(kind)+": choose another"))
 	}
 	return false
 }

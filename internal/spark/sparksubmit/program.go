@@ -62,19 +62,19 @@ func (b *builder) checkMainClass() {
 	scripted := b.spec.Type == v1beta2.PythonApplicationType || b.spec.Type == v1beta2.RApplicationType
 	switch {
 	case strings.ContainsAny(p.class, " \t\n/"):
-		b.fail(field.Invalid(class, p.class, "is not the name of a class: write one such as com.example.Main"))
+		b.Deny(field.Invalid(class, p.class, "is not the name of a class: write one such as com.example.Main"))
 	case p.class != "":
 		if scripted && p.language == jvm {
-			b.warn(file, "does not end in .py or .R, so mainClass is run, although the type is %s", b.spec.Type)
+			b.Warn(file, "does not end in .py or .R, so mainClass is run, although the type is %s", b.spec.Type)
 		}
 	case p.file == noResource:
-		b.fail(field.Required(file, "name the program, as in local:///opt/app/main.py, or set "+class.String()+" to a class of the image"))
+		b.Deny(field.Required(file, "name the program, as in local:///opt/app/main.py, or set "+class.String()+" to a class of the image"))
 	case scripted && !strings.HasSuffix(p.file, ".jar"):
-		b.fail(field.Invalid(file, p.file, "must end in .py or .R: Spark takes any other file for a jar, which needs "+class.String()))
+		b.Deny(field.Invalid(file, p.file, "must end in .py or .R: Spark takes any other file for a jar, which needs "+class.String()))
 	case strings.HasPrefix(p.file, "local:"):
-		b.fail(field.Required(class, "name the class to run: spark-submit cannot read it from a jar inside the image"))
+		b.Deny(field.Required(class, "name the class to run: spark-submit cannot read it from a jar inside the image"))
 	default:
-		b.warn(class, "is not set, so the driver must find Main-Class in the jar's manifest")
+		b.Warn(class, "is not set, so the driver must find Main-Class in the jar's manifest")
 	}
 }
 
@@ -84,12 +84,12 @@ func (b *builder) checkDeps() {
 	}
 	b.eachItem("spark.jars.packages", func(item string, origin *field.Path) {
 		if !hasParts(item, 3) {
-			b.fail(field.Invalid(origin, item, "must be Maven coordinates, as group:artifact:version"))
+			b.Deny(field.Invalid(origin, item, "must be Maven coordinates, as group:artifact:version"))
 		}
 	})
 	b.eachItem("spark.jars.excludes", func(item string, origin *field.Path) {
 		if !hasParts(item, 2) {
-			b.fail(field.Invalid(origin, item, "must be group:artifact, with no version"))
+			b.Deny(field.Invalid(origin, item, "must be group:artifact, with no version"))
 		}
 	})
 }
@@ -122,9 +122,9 @@ func (b *builder) checkURI(text string, origin *field.Path) {
 		b.unsupported(field.Invalid(origin, text, "would be uploaded from the submitter's disk, and Usher opens no file: "+
 			"write local:///path for a file in the image or a volume, or a remote URI such as s3a:// or https://"))
 	case strings.ContainsAny(text, " \t\n"):
-		b.fail(field.Invalid(origin, text, "is not a URI: write a space as %20"))
+		b.Deny(field.Invalid(origin, text, "is not a URI: write a space as %20"))
 	case scheme == "local" && strings.HasPrefix(rest, "//") && !strings.HasPrefix(rest, "///"):
-		b.warn(origin, "Spark takes the first folder of %.200q for a host and drops it: write local:/// with three slashes", text)
+		b.Warn(origin, "Spark takes the first folder of %.200q for a host and drops it: write local:/// with three slashes", text)
 	}
 }
 

@@ -42,7 +42,7 @@ func (p *pod) limit(name corev1.ResourceName, quantity resource.Quantity, origin
 func (p *pod) applySizes() {
 	c, r := p.b.conf, p.role
 	if given := p.spark().Resources; !given.Requests.Cpu().IsZero() || !given.Requests.Memory().IsZero() || !given.Limits.Memory().IsZero() {
-		p.b.warn(p.sparkPath.Child("resources"), "Spark replaces the CPU request and the memory here: set coreRequest, memory and memoryLimit in %s", r.path)
+		p.b.Warn(p.sparkPath.Child("resources"), "Spark replaces the CPU request and the memory here: set coreRequest, memory and memoryLimit in %s", r.path)
 	}
 	memory := *resource.NewQuantity((p.heapMiB()+p.beyondHeapMiB())*mebibyte, resource.BinarySI)
 	p.request(corev1.ResourceMemory, memory, c.origin(r.key("memory")))
@@ -93,7 +93,7 @@ func (p *pod) beyondHeapMiB() int64 {
 	case factor == 0 && factorKey != keyOverheadFactor:
 		c.refuse(factorKey, "must be above 0")
 	case factor >= 5:
-		p.b.warn(c.origin(factorKey), "is a share of the heap, not a percentage: %g adds %g times the heap", factor, factor)
+		p.b.Warn(c.origin(factorKey), "is a share of the heap, not a percentage: %g adds %g times the heap", factor, factor)
 	}
 	least := int64(minOverheadMiB)
 	if !p.b.version.before(spark40) {
@@ -127,7 +127,7 @@ func (p *pod) applyDevices() {
 		}
 		vendor := prefix + device + ".vendor"
 		if name := c.text(vendor) + "/" + device; len(validation.IsQualifiedName(name)) > 0 {
-			p.b.fail(field.Required(c.origin(vendor), "name the domain of the device's vendor, such as nvidia.com"))
+			p.b.Deny(field.Required(c.origin(vendor), "name the domain of the device's vendor, such as nvidia.com"))
 		} else {
 			p.sizeFrom(prefix+amount.name, corev1.ResourceName(name), p.limit)
 		}
@@ -139,7 +139,7 @@ func (p *pod) customizeSizes() {
 	fields, path := p.role.fields, p.role.path
 	if text := ptr.Deref(fields.MemoryLimit, ""); text != "" {
 		if limit, err := parseMemoryLimit(text); err != nil {
-			p.b.fail(field.Invalid(path.Child("memoryLimit"), text, err.Error()))
+			p.b.Deny(field.Invalid(path.Child("memoryLimit"), text, err.Error()))
 		} else {
 			p.limit(corev1.ResourceMemory, limit, path.Child("memoryLimit"))
 		}
@@ -168,7 +168,7 @@ func (p *pod) checkSizes() {
 		if name == corev1.ResourceCPU && !p.b.conf.has(p.role.k8sKey("request.cores")) {
 			mend = "raise the limit, or set " + p.role.path.Child("coreRequest").String()
 		}
-		p.b.fail(field.Invalid(cmp.Or(p.sized[sizing{true, name}], inTemplate), limit.String(), fmt.Sprintf(
+		p.b.Deny(field.Invalid(cmp.Or(p.sized[sizing{true, name}], inTemplate), limit.String(), fmt.Sprintf(
 			"the %s limit is below the request of %s that follows from %s: %s", name, &request, cmp.Or(p.sized[sizing{false, name}], inTemplate), mend)))
 	}
 }

@@ -31,9 +31,12 @@ func (b *builder) checkRuntimeConf() {
 	if tasks, cores := c.count("spark.task.cpus", 1, 1), c.count("spark.executor.cores", 1, 1); tasks > cores {
 		c.refuse("spark.task.cpus", "no task would fit an executor of %d cores: raise %s", cores, c.origin("spark.executor.cores"))
 	}
-	if key := k8s + "executor.podNamePrefix"; c.has(key) && !b.invalid(c.origin(key), c.text(key), validation.IsDNS1123Subdomain(c.text(key))) &&
-		len(c.text(key)) > maxPodNamePrefix {
-		b.fail(field.TooLong(c.origin(key), "", maxPodNamePrefix))
+	if key := k8s + "executor.podNamePrefix"; c.has(key) {
+		problems := validation.IsDNS1123Subdomain(c.text(key))
+		b.DenyInvalid(c.origin(key), c.text(key), problems)
+		if len(problems) == 0 && len(c.text(key)) > maxPodNamePrefix {
+			b.Deny(field.TooLong(c.origin(key), "", maxPodNamePrefix))
+		}
 	}
 	for _, key := range []string{"spark.driver.maxResultSize", "spark.kryoserializer.buffer.max"} {
 		c.bytes(key, 0, 1)
@@ -49,7 +52,7 @@ func (b *builder) checkPythonVersion() {
 	case b.version.before(spark40):
 		b.conf.refuse(key, `Spark dropped Python 2 in 3.1: write "3"`)
 	default:
-		b.warn(b.conf.origin(key), "Spark 4 ignores it and runs Python 3")
+		b.Warn(b.conf.origin(key), "Spark 4 ignores it and runs Python 3")
 	}
 }
 
@@ -69,7 +72,7 @@ func (b *builder) initialExecutors() int32 {
 	tracking := keyDynamic + "shuffleTracking.enabled"
 	if !c.boolean(tracking, true) && !c.has("spark.shuffle.service.enabled") && !c.has("spark.shuffle.sort.io.plugin.class") &&
 		!c.has("spark.storage.decommission.shuffleBlocks.enabled") {
-		b.warn(c.origin(tracking), "without it, dynamic allocation needs a shuffle service or the decommissioning of shuffle blocks")
+		b.Warn(c.origin(tracking), "without it, dynamic allocation needs a shuffle service or the decommissioning of shuffle blocks")
 	}
 	if timeout := keyDynamic + "shuffleTracking.timeout"; strings.HasPrefix(c.text(timeout), "-") {
 		c.refuse(timeout, "must be 0 or more")

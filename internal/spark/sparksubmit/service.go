@@ -72,7 +72,7 @@ func (b *builder) buildService(driver *pod) {
 			continue
 		}
 		if other, taken := used[port.number]; taken {
-			b.fail(field.Invalid(c.origin(port.key), port.number, "is also "+c.origin(other.key).String()+": each needs its own port"))
+			b.Deny(field.Invalid(c.origin(port.key), port.number, "is also "+c.origin(other.key).String()+": each needs its own port"))
 		}
 		used[port.number] = port
 		driver.addPort(corev1.ContainerPort{Name: port.name, ContainerPort: port.number}, nil)

@@ -58,11 +58,11 @@ func Build(app *v1beta2.SparkApplication, input Input) (*Submission, error) {
 func Check(app *v1beta2.SparkApplication, path *field.Path) Findings {
 	b := newBuilder(app, path, Input{})
 	b.build()
-	return b.Findings
+	return *b.Findings
 }
 
 type builder struct {
-	*report
+	*Findings
 
 	// app is a copy, so the objects built may share its parts.
 	app     *v1beta2.SparkApplication
@@ -80,8 +80,8 @@ type builder struct {
 func newBuilder(app *v1beta2.SparkApplication, path *field.Path, input Input) *builder {
 	app = app.DeepCopy()
 	v1beta2.SetSparkApplicationDefaults(app)
-	b := &builder{report: &report{}, app: app, spec: &app.Spec, path: path, input: input, volumes: map[string]int{}}
-	b.conf = &conf{report: b.report, settings: map[string]setting{}, home: path.Child("sparkConf")}
+	b := &builder{Findings: &Findings{}, app: app, spec: &app.Spec, path: path, input: input, volumes: map[string]int{}}
+	b.conf = &conf{Findings: b.Findings, settings: map[string]setting{}, home: path.Child("sparkConf")}
 	for i, volume := range app.Spec.Volumes {
 		b.volumes[volume.Name] = i
 	}
@@ -99,11 +99,12 @@ func (b *builder) build() *Submission {
 	template := b.buildExecutor()
 	b.buildDriver(template)
 	if len(b.spec.DriverIngressOptions) > maxOfAKind {
-		b.fail(field.TooMany(b.path.Child("driverIngressOptions"), len(b.spec.DriverIngressOptions), maxOfAKind))
+		b.Deny(field.TooMany(b.path.Child("driverIngressOptions"), len(b.spec.DriverIngressOptions), maxOfAKind))
 	}
 	if len(b.out.Claims) > maxOfAKind {
-		b.fail(field.Forbidden(b.conf.home, fmt.Sprintf("gives the driver %d OnDemand claims: ask for at most %d", len(b.out.Claims), maxOfAKind)))
+		b.Deny(field.Forbidden(b.conf.home, fmt.Sprintf("gives the driver %d OnDemand claims: ask for at most %d", len(b.out.Claims), maxOfAKind)))
 	}
+	b.removeDuplicates()
 	return &b.out
 }
 
@@ -138,7 +139,7 @@ func (b *builder) addConfigMap(name string, data map[string]string, origin *fiel
 		size += len(text)
 	}
 	if size > corev1.MaxSecretSize {
-		b.fail(field.Forbidden(origin, "makes a ConfigMap of more than 1 MiB: move large values into files"))
+		b.Deny(field.Forbidden(origin, "makes a ConfigMap of more than 1 MiB: move large values into files"))
 	}
 	b.out.ConfigMaps = append(b.out.ConfigMaps, &corev1.ConfigMap{ObjectMeta: b.meta(name), Immutable: new(true), Data: data})
 }

@@ -45,7 +45,7 @@ func needsSubmitter(key, value string) string {
 
 func (b *builder) refuseUnsupported() {
 	if b.spec.Mode != v1beta2.ClusterMode {
-		b.fail(field.NotSupported(b.path.Child("mode"), b.spec.Mode, []v1beta2.DeployMode{v1beta2.ClusterMode}))
+		b.Deny(field.NotSupported(b.path.Child("mode"), b.spec.Mode, []v1beta2.DeployMode{v1beta2.ClusterMode}))
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.spec.SparkConf)) {
 		if reason := needsSubmitter(key, b.conf.text(key)); reason != "" {
@@ -54,7 +54,7 @@ func (b *builder) refuseUnsupported() {
 	}
 	for _, key := range addressKeys {
 		if b.conf.has(key) {
-			b.fail(field.Forbidden(b.conf.origin(key), "remove it: executors reach the driver through its Service"))
+			b.Deny(field.Forbidden(b.conf.origin(key), "remove it: executors reach the driver through its Service"))
 		}
 	}
 }

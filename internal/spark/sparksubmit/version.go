@@ -33,7 +33,7 @@ func (b *builder) readVersion() {
 	parts := versionPattern.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
 		b.version = spark35
-		b.warn(path, "%.64q is not a version, so 3.5 is assumed: name the image's, such as 3.5.5 or 4.1.2", text)
+		b.Warn(path, "%.64q is not a version, so 3.5 is assumed: name the image's, such as 3.5.5 or 4.1.2", text)
 		return
 	}
 	// The pattern lets only small numbers through, and a missing minor is 0.
@@ -43,9 +43,9 @@ func (b *builder) readVersion() {
 	case b.version.before(spark30):
 		b.unsupported(field.Invalid(path, text, "Usher submits Spark 3 and 4 only: move to 3.5 or 4.x"))
 	case b.version.before(spark35):
-		b.warn(path, "Spark %s is submitted as 3.5 would be", text)
+		b.Warn(path, "Spark %s is submitted as 3.5 would be", text)
 	case b.version.major > spark41.major:
-		b.warn(path, "Spark %s is submitted as 4.1 would be", text)
+		b.Warn(path, "Spark %s is submitted as 4.1 would be", text)
 	}
 }
 

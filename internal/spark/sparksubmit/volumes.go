@@ -34,7 +34,7 @@ func (v confVolume) optional(key string) string { return v.c.text(v.prefix + key
 
 func (v confVolume) required(key string) string {
 	if v.optional(key) == "" {
-		v.c.fail(field.Required(v.c.origin(v.prefix+key), "Spark needs it for the volume "+v.name))
+		v.c.Deny(field.Required(v.c.origin(v.prefix+key), "Spark needs it for the volume "+v.name))
 	}
 	return v.optional(key)
 }
@@ -68,7 +68,7 @@ func (p *pod) confVolumes() (volumes []confVolume) {
 
 func (p *pod) applyVolumes() {
 	for i, v := range p.confVolumes() {
-		p.b.invalid(v.origin, v.name, validation.IsDNS1123Label(v.name))
+		p.b.DenyInvalid(v.origin, v.name, validation.IsDNS1123Label(v.name))
 		mount := corev1.VolumeMount{
 			Name:        v.name,
 			MountPath:   v.required("mount.path"),
@@ -87,7 +87,7 @@ func (p *pod) applyVolumes() {
 		case "persistentVolumeClaim":
 			source.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: p.claim(v, i), ReadOnly: mount.ReadOnly}
 		default:
-			p.b.fail(field.Invalid(v.origin, v.kind, "Spark's properties know only hostPath, emptyDir, nfs and persistentVolumeClaim: use volumes and volumeMounts"))
+			p.b.Deny(field.Invalid(v.origin, v.kind, "Spark's properties know only hostPath, emptyDir, nfs and persistentVolumeClaim: use volumes and volumeMounts"))
 		}
 		p.attach(source, mount, v.origin)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -36,9 +37,9 @@ var (
 // Parse reads the parameters at path and returns their space, every error and every warning.
 // The limits bind only if full, which says that Usher itself will search the space.
 // The space is nil if there is an error or a limit is passed.
-func Parse(specs []v1beta1.ParameterSpec, path *field.Path, full bool) (Space, field.ErrorList, []string) {
+func Parse(specs []v1beta1.ParameterSpec, path *field.Path, full bool) (Space, fielderrors.List) {
 	if full && len(specs) > MaxParameters {
-		return nil, field.ErrorList{field.TooMany(path, len(specs), MaxParameters)}, nil
+		return nil, fielderrors.List{Errors: field.ErrorList{field.TooMany(path, len(specs), MaxParameters)}}
 	}
 	var p parser
 	space := make(Space, len(specs))
@@ -46,22 +47,22 @@ func Parse(specs []v1beta1.ParameterSpec, path *field.Path, full bool) (Space, f
 	for i, spec := range specs {
 		switch name := path.Index(i).Child("name"); {
 		case spec.Name == "":
-			p.deny(field.Required(name, "name the parameter, so that a trialParameter can refer to it"))
+			p.Deny(field.Required(name, "name the parameter, so that a trialParameter can refer to it"))
 		case names[spec.Name]:
 			duplicate := field.Duplicate(name, spec.Name)
 			duplicate.Detail = "give each parameter a name of its own"
-			p.deny(duplicate)
+			p.Deny(duplicate)
 		}
 		names[spec.Name] = true
 		space[i] = p.parameter(spec, path.Index(i))
 	}
-	if len(p.errs)+len(p.pastLimits) > 0 {
+	if p.errorCount() > 0 {
 		space = nil
 	}
 	if full {
-		p.errs = append(p.errs, p.pastLimits...)
+		p.Deny(p.overLimits...)
 	}
-	return space, p.errs, p.warnings
+	return space, p.List
 }
 
 // ParseNumber reads a finite number in decimal notation.
@@ -71,22 +72,19 @@ func ParseNumber(text string) (float64, bool) {
 }
 
 type parser struct {
-	errs, pastLimits field.ErrorList
-	warnings         []string
+	fielderrors.List
+
+	// overLimits are errors only if Usher runs the search.
+	overLimits field.ErrorList
 }
 
-func (p *parser) deny(err *field.Error)  { p.errs = append(p.errs, err) }
-func (p *parser) limit(err *field.Error) { p.pastLimits = append(p.pastLimits, err) }
-func (p *parser) faults() int            { return len(p.errs) + len(p.pastLimits) }
-
-func (p *parser) warn(path *field.Path, format string, args ...any) {
-	p.warnings = append(p.warnings, path.String()+": "+fmt.Sprintf(format, args...))
-}
+func (p *parser) limit(err *field.Error) { p.overLimits = append(p.overLimits, err) }
+func (p *parser) errorCount() int        { return len(p.Errors) + len(p.overLimits) }
 
 func (p *parser) parameter(spec v1beta1.ParameterSpec, path *field.Path) Param {
 	feasible := path.Child("feasibleSpace")
 	if d := spec.FeasibleSpace.Distribution; d != "" && !slices.Contains(distributions, d) {
-		p.deny(field.NotSupported(feasible.Child("distribution"), d, distributions))
+		p.Deny(field.NotSupported(feasible.Child("distribution"), d, distributions))
 	}
 	switch spec.ParameterType {
 	case v1beta1.ParameterTypeInt, v1beta1.ParameterTypeDouble:
@@ -94,40 +92,40 @@ func (p *parser) parameter(spec v1beta1.ParameterSpec, path *field.Path) Param {
 	case v1beta1.ParameterTypeDiscrete, v1beta1.ParameterTypeCategorical:
 		return p.list(spec, feasible)
 	}
-	p.deny(field.NotSupported(path.Child("parameterType"), spec.ParameterType, parameterTypes))
+	p.Deny(field.NotSupported(path.Child("parameterType"), spec.ParameterType, parameterTypes))
 	return Param{}
 }
 
 func (p *parser) numbers(spec v1beta1.ParameterSpec, path *field.Path) Param {
 	fs, whole := spec.FeasibleSpace, spec.ParameterType == v1beta1.ParameterTypeInt
 	if len(fs.List) > 0 {
-		p.deny(field.Forbidden(path.Child("list"), fmt.Sprintf("type %s takes min and max: remove list, or use the type discrete", spec.ParameterType)))
+		p.Deny(field.Forbidden(path.Child("list"), fmt.Sprintf("type %s takes min and max: remove list, or use the type discrete", spec.ParameterType)))
 	}
-	before := p.faults()
+	before := p.errorCount()
 	low, high := p.bound(fs.Min, whole, path.Child("min")), p.bound(fs.Max, whole, path.Child("max"))
-	bounded := p.faults() == before
+	bounded := p.errorCount() == before
 	step := p.step(fs.Step, whole, path.Child("step"))
 	if !bounded {
 		return Param{}
 	}
 	if low > high {
-		p.deny(field.Invalid(path.Child("min"), fs.Min, fmt.Sprintf("must not exceed max (%s): swap them", fs.Max)))
+		p.Deny(field.Invalid(path.Child("min"), fs.Min, fmt.Sprintf("must not exceed max (%s): swap them", fs.Max)))
 	} else if whole {
 		low, high = p.roundInward(low, high, path)
 	}
 	log := fs.Distribution == v1beta1.DistributionLogUniform || fs.Distribution == v1beta1.DistributionLogNormal
 	if log && low <= 0 {
-		p.deny(field.Invalid(path.Child("min"), fs.Min, fmt.Sprintf("must be above 0 for the distribution %s: raise it, or use uniform", fs.Distribution)))
+		p.Deny(field.Invalid(path.Child("min"), fs.Min, fmt.Sprintf("must be above 0 for the distribution %s: raise it, or use uniform", fs.Distribution)))
 	}
 	if !whole && step > 0 && low < high && max(-low, high)/step > maxSteps {
 		p.limit(field.Invalid(path.Child("step"), fs.Step, fmt.Sprintf("must be at least %g of the larger bound: raise it or remove it", 1/maxSteps)))
 	}
-	if p.faults() > before {
+	if p.errorCount() > before {
 		return Param{}
 	}
 	param := newRange(spec.Name, low, high, step, log, fs.Distribution == v1beta1.DistributionNormal || fs.Distribution == v1beta1.DistributionLogNormal)
 	if low < high && param.size == 1 {
-		p.warn(path.Child("step"), "%s is wider than the range, so every trial gets %s: lower it", fs.Step, formatNumber(low))
+		p.Warn(path.Child("step"), "%s is wider than the range, so every trial gets %s: lower it", fs.Step, formatNumber(low))
 	}
 	return param
 }
@@ -140,9 +138,9 @@ func (p *parser) bound(text string, whole bool, path *field.Path) float64 {
 	f, ok := ParseNumber(text)
 	switch {
 	case text == "":
-		p.deny(field.Required(path, "an int or a double needs both min and max"))
+		p.Deny(field.Required(path, "an int or a double needs both min and max"))
 	case !ok:
-		p.deny(field.Invalid(path, text, `must be a finite number, such as "8", "0.01" or "1e-4"`))
+		p.Deny(field.Invalid(path, text, `must be a finite number, such as "8", "0.01" or "1e-4"`))
 	case math.Abs(f) > limit:
 		p.limit(field.Invalid(path, text, fmt.Sprintf("must lie between %g and %g", -limit, limit)))
 	}
@@ -158,9 +156,9 @@ func (p *parser) step(text string, whole bool, path *field.Path) float64 {
 	case text == "":
 		return 0
 	case !ok || f <= 0:
-		p.deny(field.Invalid(path, text, "must be a number above 0, or left out"))
+		p.Deny(field.Invalid(path, text, "must be a number above 0, or left out"))
 	case whole && f != math.Trunc(f):
-		p.deny(field.Invalid(path, text, "must be a whole number for an int: round it, or use the type double"))
+		p.Deny(field.Invalid(path, text, "must be a whole number for an int: round it, or use the type double"))
 	case f > maxDouble:
 		p.limit(field.Invalid(path, text, fmt.Sprintf("must not exceed %g", maxDouble)))
 	}
@@ -170,15 +168,15 @@ func (p *parser) step(text string, whole bool, path *field.Path) float64 {
 func (p *parser) roundInward(low, high float64, path *field.Path) (first, last float64) {
 	first, last = math.Ceil(low), math.Floor(high)
 	if first > last {
-		p.deny(field.Invalid(path, formatNumber(low)+" to "+formatNumber(high), "holds no whole number: widen it, or use the type double"))
+		p.Deny(field.Invalid(path, formatNumber(low)+" to "+formatNumber(high), "holds no whole number: widen it, or use the type double"))
 		return first, last
 	}
 	const rounded = "%s is not a whole number, so %s is used: write that, or use the type double"
 	if first != low {
-		p.warn(path.Child("min"), rounded, formatNumber(low), formatNumber(first))
+		p.Warn(path.Child("min"), rounded, formatNumber(low), formatNumber(first))
 	}
 	if last != high {
-		p.warn(path.Child("max"), rounded, formatNumber(high), formatNumber(last))
+		p.Warn(path.Child("max"), rounded, formatNumber(high), formatNumber(last))
 	}
 	return first, last
 }
@@ -187,16 +185,16 @@ func (p *parser) list(spec v1beta1.ParameterSpec, path *field.Path) Param {
 	fs := spec.FeasibleSpace
 	for _, f := range []struct{ name, value string }{{"min", fs.Min}, {"max", fs.Max}, {"step", fs.Step}} {
 		if f.value != "" {
-			p.deny(field.Invalid(path.Child(f.name), f.value, fmt.Sprintf("type %s takes only a list: remove %s, or use the type int or double", spec.ParameterType, f.name)))
+			p.Deny(field.Invalid(path.Child(f.name), f.value, fmt.Sprintf("type %s takes only a list: remove %s, or use the type int or double", spec.ParameterType, f.name)))
 		}
 	}
 	if d := fs.Distribution; d != v1beta1.DistributionUniform && slices.Contains(distributions, d) {
-		p.warn(path.Child("distribution"), "%s has no effect on a list: remove it", d)
+		p.Warn(path.Child("distribution"), "%s has no effect on a list: remove it", d)
 	}
 	path = path.Child("list")
 	switch n := len(fs.List); {
 	case n == 0:
-		p.deny(field.Required(path, "list at least one value"))
+		p.Deny(field.Required(path, "list at least one value"))
 	case n > MaxListLength:
 		p.limit(field.TooMany(path, n, MaxListLength))
 		return Param{}
@@ -212,7 +210,7 @@ func (p *parser) list(spec v1beta1.ParameterSpec, path *field.Path) Param {
 		}
 		if _, again := numbers[v]; again {
 			if !repeated {
-				p.warn(path.Index(i), "%q is listed more than once and counts once: remove the repeats", v)
+				p.Warn(path.Index(i), "%q is listed more than once and counts once: remove the repeats", v)
 			}
 			repeated = true
 			continue
