@@ -56,7 +56,7 @@ func TestCRDsComeOnlyWithFullMode(t *testing.T) {
 	}
 }
 
-// The steps are those of "Taking over from a peer" in docs/operations.md.
+// The steps are those of "Taking over from an upstream operator" in docs/operations.md.
 func TestPeersCRDIsLeftAloneUntilTakenOver(t *testing.T) {
 	const values = "{certs: {provider: self}, spark: {mode: off}, experiments: {mode: %s}}"
 	withEachHelm(t, func(t *testing.T, h helm) {

@@ -168,7 +168,7 @@ func TestLiftGatesKeepsToItsNamespaces(t *testing.T) {
 func TestTheManualsCommandLiftsGates(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/placement.md")
 	testenv.Must(t, err)
-	script := regexp.MustCompile("(?s)### Lifting gates by hand.*?```sh\n(.*?)```").FindSubmatch(manual)
+	script := regexp.MustCompile("(?s)### Removing gates manually.*?```sh\n(.*?)```").FindSubmatch(manual)
 	if script == nil {
 		t.Fatal("the manual has no such command")
 	}
