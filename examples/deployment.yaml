@@ -1,5 +1,5 @@
-# In a cluster Usher places each pod as it is created, and leaves the Deployment alone.
-# The image runs on amd64 and arm64, so its pods need no affinity.
+# In a cluster Usher places each pod as it is created, and does not change the Deployment.
+# The image runs on amd64 and arm64, so its pods get no affinity.
 # `usher check` shows the decision on the template, and `usher report` counts its CPU.
 apiVersion: apps/v1
 kind: Deployment

@@ -1,4 +1,4 @@
-# Katib admits these three mistakes, and the experiment then hangs. Usher refuses it, and names each one.
+# Katib admits these three mistakes, and the experiment then hangs. Usher denies it, and names each mistake.
 apiVersion: kubeflow.org/v1beta1
 kind: Experiment
 metadata:
@@ -11,7 +11,7 @@ spec:
     algorithmName: random
   maxTrialCount: 12
   parameters:
-    # The bounds are the wrong way round.
+    # min and max are swapped.
     - {name: rate, parameterType: double, feasibleSpace: {min: "0.1", max: "0.001"}}
   trialTemplate:
     # The container is called train.

@@ -1,4 +1,4 @@
-# A first experiment, which runs anywhere: TPE looks for the lowest point of a bowl, at x = 2 and y = -1.
+# A first experiment, which runs anywhere: TPE looks for the minimum of a bowl-shaped function, at x = 2 and y = -1.
 apiVersion: kubeflow.org/v1beta1
 kind: Experiment
 metadata:

@@ -1,4 +1,4 @@
-# The web image is built for amd64 and arm64, the agent for amd64 alone.
+# The web image is built for amd64 and arm64, and the agent image only for amd64.
 # Usher keeps the pod on amd64 nodes, where both can run.
 apiVersion: v1
 kind: Pod

@@ -1,4 +1,4 @@
-# Three mistakes that would otherwise show only after submission. Usher refuses it and names all three.
+# Three mistakes that would otherwise show only after submission. Usher denies the application and names all three.
 apiVersion: sparkoperator.k8s.io/v1beta2
 kind: SparkApplication
 metadata:

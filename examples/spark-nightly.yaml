@@ -1,4 +1,4 @@
-# Runs every night at two in Lisbon, never twice at once, and tries twice more after a failure.
+# Runs every night at 02:00 Lisbon time. Runs never overlap, and a failed run is retried twice.
 apiVersion: sparkoperator.k8s.io/v1beta2
 kind: ScheduledSparkApplication
 metadata:

@@ -1,4 +1,4 @@
-# The least that a PySpark job needs. Usher fills in the mode, the restart policy, cores and memory.
+# A minimal PySpark application. Usher fills in the mode, the restart policy, cores and memory.
 apiVersion: sparkoperator.k8s.io/v1beta2
 kind: SparkApplication
 metadata:
@@ -10,7 +10,7 @@ spec:
   mainApplicationFile: local:///opt/spark/examples/src/main/python/pi.py
   arguments: ["10"]
   driver:
-    # The driver creates its executors, so it needs an account that may manage pods.
+    # The driver creates its executors, so it needs a ServiceAccount that may manage pods.
     serviceAccount: spark
   executor:
     instances: 2

@@ -1,4 +1,4 @@
-# A Scala job with scratch space, a varying number of executors, and a pod template for what has no field.
+# A Scala job with scratch space, a varying number of executors, and a pod template for settings that have no field in the spec.
 apiVersion: sparkoperator.k8s.io/v1beta2
 kind: SparkApplication
 metadata:

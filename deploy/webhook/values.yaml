@@ -1,8 +1,8 @@
 # `make generate` writes values.schema.json and docs/reference/values.md from this file.
-# A value's type is that of its default, unless its "@schema" line says more.
+# A value has the type of its default, unless its "@schema" line says otherwise.
 
 image:
-  # Where `make image` pushed Usher's image, without the tag. Required.
+  # The repository that `make image` pushed Usher's image to, without the tag. Required.
   repository: ""
   # The image's tag. Empty means the chart's `appVersion`.
   # @schema {type: [string, integer]}
@@ -13,35 +13,35 @@ image:
   # When the kubelet pulls the image.
   # @schema {enum: [Always, IfNotPresent, Never]}
   pullPolicy: IfNotPresent
-  # Names of Secrets in Usher's namespace with which to pull it.
+  # Names of the pull Secrets for the image, in Usher's namespace.
   # @schema {items: {type: string}}
   pullSecrets: []
 
 placement:
-  # `on` gives pods the architecture affinity that their images allow. `audit` only tells what it would do.
-  # YAML reads a bare on or off as a boolean, so `true` and `false` mean the same.
+  # `on` gives pods the architecture affinity that their images allow. `audit` only reports what it would do.
+  # YAML reads a bare on or off as a boolean, so `true` means `on` and `false` means `off`.
   # @schema {type: [string, boolean], enum: ["on", audit, "off", true, false]}
   mode: "on"
   # The only namespaces whose pods are placed. Empty means all.
   # @schema {$ref: "#/definitions/namespaces"}
   namespaces: []
-  # Namespaces whose pods are never placed, besides `kube-system` and Usher's own.
+  # Namespaces whose pods are never placed, in addition to `kube-system` and Usher's own.
   # @schema {$ref: "#/definitions/namespaces"}
   excludeNamespaces: []
   # The architectures of the cluster's nodes. A pod whose images run on all of them gets no required affinity.
-  # Empty means amd64, arm64 and any seen on a Node. `all` always writes the images' full list.
+  # Empty means amd64, arm64 and any other seen on a Node. `all` always writes the full list that the images support.
   # @schema {type: [string, array], anyOf: [{enum: [all]}, {type: array, items: {type: string, pattern: "^[a-z0-9_-]+$"}}]}
   architectures: []
-  # Preference among the architectures that a pod can run on, each 1 to 100: `{arm64: 100, amd64: 10}`.
-  # A namespace's annotation `usher.dev/weight` replaces it.
+  # Weights from 1 to 100 for the architectures that a pod can run on: `{arm64: 100, amd64: 10}`.
+  # The namespace annotation `usher.dev/weight` replaces them.
   # @schema {additionalProperties: {type: integer, minimum: 1, maximum: 100}}
   weight: {}
-  # Architectures to assume, with no lookup, for images that match a glob; the first match counts: `["registry.example/data/*=ignore", "legacy:*=amd64"]`.
+  # Architectures to assume, without a lookup, for images that match a glob. The first match applies: `["registry.example/data/*=ignore", "legacy:*=amd64"]`.
   # @schema {items: {type: string, pattern: "^[^=]+=[^=]+$"}}
   imageOverrides: []
-  # The architecture to assume for an image that cannot be looked up. Empty leaves such an image out of the decision.
+  # The architecture to assume for an image that cannot be looked up. Empty means that such an image is left out of the decision.
   fallbackArch: ""
-  # Let pods whose every image runs on arm64 tolerate the taint `kubernetes.io/arch=arm64:NoSchedule`.
+  # Add a toleration for the taint `kubernetes.io/arch=arm64:NoSchedule` to pods whose images all run on arm64.
   tolerateArm: false
   # How long admission waits for a registry before it gates the pod.
   # @schema {$ref: "#/definitions/duration"}
@@ -51,22 +51,22 @@ placement:
   gateDeadline: 60s
   # A pull Secret to try for every pod, on the hosts that it lists: `NAME` in Usher's namespace, or `NAMESPACE/NAME`.
   globalPullSecret: ""
-  # Registries at which Usher logs in with its workload identity, by exact host: `{europe-docker.pkg.dev: gar}`.
+  # Registries that Usher logs in to with its workload identity, by exact host: `{europe-docker.pkg.dev: gar}`.
   # @schema {additionalProperties: {enum: [ecr, gar, acr]}}
   registryIdentities: {}
-  # The only registries that Usher asks, with `*` for part of a name. Empty means any.
+  # The only registries that Usher contacts. `*` matches part of a name. Empty means any.
   # @schema {items: {type: string}}
   allowedRegistries: []
-  # Mirrors to ask, in order, before a registry: `{docker.io: [mirror.example.com/hub]}`.
+  # Mirrors to try, in order, before a registry: `{docker.io: [mirror.example.com/hub]}`.
   # @schema {additionalProperties: {type: array, items: {type: string}}}
   registryMirrors: {}
-  # A ConfigMap in Usher's namespace, or a list of them, whose keys hold more roots to trust for registries.
+  # A ConfigMap in Usher's namespace, or a list of them, whose keys hold additional CA certificates for registries.
   # @schema {type: [string, array], items: {type: string, minLength: 1}}
   registryCAConfigMap: ""
   # Where Usher may read the pull Secrets that a pod names: `all` placed namespaces, `none`, or a list of namespaces.
   # @schema {type: [string, array], anyOf: [{enum: [all, none]}, {$ref: "#/definitions/namespaces"}]}
   pullSecrets: all
-  # Registries, as `HOST:PORT`, that speak plain HTTP or have a loopback address.
+  # Registries, as `HOST:PORT`, that use plain HTTP or have a loopback address.
   # @schema {items: {type: string}}
   insecureRegistries: []
   # How long the API server waits for placement before it admits the pod unchanged.
@@ -80,34 +80,34 @@ spark:
   # The only namespaces in which Usher handles SparkApplications. Empty means all.
   # @schema {$ref: "#/definitions/namespaces"}
   namespaces: []
-  # How long a driver may be stuck on its node before the attempt fails. `0s` is for ever.
+  # How long a driver may be stuck on its node before the attempt fails. `0s` means no timeout.
   # @schema {$ref: "#/definitions/duration"}
   startTimeout: 30m
   # Create a Service for each driver's web UI.
   uiService: true
   ingress:
-    # Address of each application's UI, such as `{{$appName}}.spark.example.com`. Empty makes no Ingress.
+    # Address of each application's UI, such as `{{$appName}}.spark.example.com`. Empty means that no Ingress is created.
     urlFormat: ""
     # The class of those Ingresses.
     className: ""
-    # Annotations of those Ingresses, such as a login. No application can change them.
+    # Annotations of those Ingresses, such as for authentication. An application cannot change them.
     # @schema {$ref: "#/definitions/strings"}
     annotations: {}
-    # Their TLS Secret, in the application's namespace. It replaces an application's `ingressTLS`.
+    # The TLS Secret of those Ingresses, in the application's namespace. It replaces an application's `ingressTLS`.
     tlsSecret: ""
-    # Also make the Ingresses that an application asks for in `driverIngressOptions`.
+    # Also create the Ingresses that an application asks for in `driverIngressOptions`.
     driverPorts: false
   allow:
-    # The types of Service, besides `ClusterIP`, that an application may ask for.
+    # The Service types, in addition to `ClusterIP`, that an application may ask for.
     # @schema {items: {enum: [ClusterIP, NodePort, LoadBalancer]}}
     serviceTypes: []
-    # The annotation keys that an application may put on its Services. A final `*` matches any ending.
+    # The annotation keys that an application may put on its Services. A `*` at the end matches any suffix.
     # @schema {items: {type: string}}
     serviceAnnotations: ["*"]
-    # The same for its Ingresses. Many of a controller's annotations can turn a login off, so list few.
+    # The annotation keys that an application may put on its Ingresses. Many annotations can turn authentication off, so list only those you need.
     # @schema {items: {type: string}}
     ingressAnnotations: []
-  # The gang scheduler of applications that name none.
+  # The gang scheduler for applications that do not name one.
   batchScheduler: ""
   # Schedulers that read scheduler-plugins' PodGroups.
   # @schema {items: {type: string}}
@@ -119,7 +119,7 @@ spark:
     # The name of that ServiceAccount.
     # @schema {minLength: 1}
     serviceAccount: spark
-    # Its annotations, such as a cloud's workload identity.
+    # Annotations of that ServiceAccount, such as for a cloud workload identity.
     # @schema {$ref: "#/definitions/strings"}
     annotations: {}
 
@@ -132,10 +132,10 @@ experiments:
   namespaces: []
   # Admit an Experiment only if its submitter may create its trials' kind and read its template's ConfigMap.
   authorizeSubmitter: true
-  # The most trial logs that are followed at once. The rest are polled.
+  # The maximum number of trial logs that are streamed at the same time. The others are polled.
   # @schema {minimum: 1}
   maxLogStreams: 200
-  # The kinds that a trial may be. Usher gets the right to create each, and to read those under `via`, which stand between it and its pods.
+  # The kinds that a trial's job may have. Usher gets permission to create each kind, and to read the kinds under `via`, which are the owners between the job and its pods.
   # @schema {minItems: 1, items: {type: object, additionalProperties: false, required: [group, kind, resource], properties: {group: {type: string}, kind: {type: string}, resource: {type: string}, via: {type: array, items: {type: object, additionalProperties: false, required: [group, resource], properties: {group: {type: string}, resource: {type: string}}}}}}}
   trialKinds:
     - {group: batch, kind: Job, resource: jobs}
@@ -153,7 +153,7 @@ mirroring:
   # The only namespaces whose Endpoints are mirrored. Empty means all.
   # @schema {$ref: "#/definitions/namespaces"}
   namespaces: []
-  # The most addresses in one EndpointSlice.
+  # The maximum number of addresses in one EndpointSlice.
   # @schema {minimum: 1, maximum: 1000}
   sliceSize: 100
 
@@ -161,22 +161,22 @@ certs:
   # Who issues the serving certificate: `cert-manager`, `self` (Usher) or `secret` (you).
   # @schema {enum: [cert-manager, self, secret]}
   provider: cert-manager
-  # How long each serving certificate lasts, under `cert-manager` (at least 1h) and `self` (10s to 4380h).
-  # It is renewed when two thirds have passed.
+  # How long each serving certificate is valid, with `cert-manager` (at least 1h) and `self` (10s to 4380h).
+  # It is renewed after two thirds of that time.
   # @schema {$ref: "#/definitions/duration"}
   lifetime: 720h
-  # Under `cert-manager`, your own issuer in place of the chart's CA: `{name: ..., kind: ClusterIssuer}`. It must fill in `ca.crt`.
+  # With `cert-manager`, your own issuer instead of the chart's CA: `{name: ..., kind: ClusterIssuer}`. It must fill in `ca.crt`.
   # @schema {additionalProperties: false, properties: {name: {type: string}, kind: {type: string}, group: {type: string}}}
   issuerRef: {}
-  # Under `secret`, the TLS Secret in Usher's namespace. Its certificate must name `usher.NAMESPACE.svc`.
+  # With `secret`, the TLS Secret in Usher's namespace. Its certificate must name `usher.NAMESPACE.svc`.
   secretName: ""
-  # Under `secret`, the PEM roots by which the API server trusts it. Leave it empty if an injector sets them.
+  # With `secret`, the PEM CA certificates that the API server uses to verify it. Leave it empty if a CA injector sets them.
   caBundle: ""
-  # PEM roots of the API server's client certificate. If set, no other client is answered.
+  # PEM CA certificates for the API server's client certificate. If this is set, all other clients are rejected.
   clientCA: ""
 
 crds:
-  # Install and upgrade the CRDs of each job that is in `full` mode. Uninstalling never removes them.
+  # Install and upgrade the CRDs of each component that is in `full` mode. Uninstalling never removes them.
   install: true
 
 webhooks:
@@ -188,16 +188,16 @@ webhooks:
   annotations: {}
 
 rbac:
-  # Let holders of the built-in `view`, `edit` and `admin` roles use the kinds of each job in `full` mode.
+  # Let users with the built-in `view`, `edit` and `admin` roles use the kinds of each component in `full` mode.
   aggregate: true
 
 serviceAccount:
-  # Annotations of Usher's ServiceAccount, such as a cloud's workload identity.
+  # Annotations of Usher's ServiceAccount, such as for a cloud workload identity.
   # @schema {$ref: "#/definitions/strings"}
   annotations: {}
 
 networkPolicy:
-  # Let only the peers below reach Usher's pods. It has no effect with `hostNetwork`.
+  # Let only the NetworkPolicy peers below reach Usher's pods. It has no effect with `hostNetwork`.
   enabled: false
   # NetworkPolicy peers from which the API server calls, such as `[{ipBlock: {cidr: 10.0.0.0/28}}]`. Required if enabled.
   # @schema {items: {type: object}}
@@ -213,43 +213,43 @@ monitoring:
     # How often to scrape.
     # @schema {$ref: "#/definitions/duration"}
     interval: 30s
-    # Labels by which your Prometheus selects it.
+    # Labels that your Prometheus uses to select it.
     # @schema {$ref: "#/definitions/strings"}
     labels: {}
   alerts:
     # Create a PrometheusRule with Usher's alerts.
     enabled: false
-    # Labels by which your Prometheus selects it.
+    # Labels that your Prometheus uses to select it.
     # @schema {$ref: "#/definitions/strings"}
     labels: {}
   dashboard:
     # Create a ConfigMap that holds a Grafana dashboard.
     enabled: false
-    # Labels by which Grafana's sidecar finds it.
+    # Labels that Grafana's sidecar uses to find it.
     # @schema {$ref: "#/definitions/strings"}
     labels: {grafana_dashboard: "1"}
 
 hooks:
-  # Run the Job that holds an install or upgrade until admission works, and the one that tidies up after an uninstall.
+  # Run two hook Jobs. One makes an install or upgrade wait until admission works, and the other cleans up after an uninstall.
   enabled: true
-  # How long each may take. Keep it below Helm's `--timeout`, so that the Job's own error is the one you see.
+  # The timeout of each Job. Keep it below Helm's `--timeout`, so that you see the Job's own error.
   # @schema {$ref: "#/definitions/duration"}
   timeout: 4m
 
 log:
-  # The least severe messages to log.
+  # The lowest severity to log.
   # @schema {enum: [debug, info, warn, error]}
   level: info
   # The format of the log.
   # @schema {enum: [json, text]}
   format: json
 
-# Pods to run. Each serves admission, and one leads the reconcilers. With more than one there is a PodDisruptionBudget.
+# The number of pods. Each serves admission, and the leader also runs the controllers. With more than one, the chart adds a PodDisruptionBudget.
 # @schema {minimum: 0}
 replicas: 2
-# Use the node's network, for API servers that cannot reach pods. Each replica then needs a node of its own, and an upgrade one more.
+# Use the node's network, for API servers that cannot reach pods. Each replica then needs its own node, and an upgrade needs one extra node.
 hostNetwork: false
-# The webhook's port. Unset, it is 10250, which private GKE control planes can reach, or 9443 with `hostNetwork`, where the kubelet has 10250.
+# The webhook's port. The default is 10250, which private GKE control planes can reach. With `hostNetwork` it is 9443, because the kubelet uses 10250.
 # @schema {type: [integer, "null"], minimum: 1024, maximum: 65535}
 port: null
 # The port of `/metrics`.
@@ -258,10 +258,10 @@ metricsPort: 8080
 # The port of `/healthz` and `/readyz`.
 # @schema {minimum: 1024, maximum: 65535}
 healthPort: 8081
-# How long a stopping pod goes on serving, while the cluster stops sending it calls.
+# How long a stopping pod keeps serving, so that the cluster has time to stop sending it requests.
 # @schema {minimum: 0, maximum: 300}
 shutdownDelaySeconds: 10
-# The most requests a second that Usher sends to the API server. Unset, it is the program's default.
+# The maximum number of requests per second that Usher sends to the API server. If it is not set, the server's default applies.
 # @schema {type: [integer, "null"], minimum: 1}
 kubeAPIQPS: null
 # Requests and limits. There is no CPU limit, because throttling would delay every pod's admission.
@@ -271,7 +271,7 @@ resources:
   limits: {memory: 1Gi}
 # The pods' priority. `system-cluster-critical` suits most clusters, but some allow it only under a ResourceQuota.
 priorityClassName: ""
-# The pods' security context. On OpenShift it needs no change: no user is fixed here.
+# The pods' security context. It sets no user ID, so it works unchanged on OpenShift.
 # @schema {type: object}
 podSecurityContext:
   runAsNonRoot: true
@@ -279,29 +279,29 @@ podSecurityContext:
 # Labels that a node must have to run Usher and its hooks.
 # @schema {$ref: "#/definitions/strings"}
 nodeSelector: {kubernetes.io/os: linux}
-# Taints that they tolerate.
+# Tolerations of the pods of Usher and its hooks.
 # @schema {items: {type: object}}
 tolerations: []
-# Their affinity.
+# The affinity of those pods.
 affinity: {}
 # Replaces the default, which prefers to spread the replicas over nodes and zones.
 # @schema {items: {type: object}}
 topologySpreadConstraints: []
-# More labels for the server's pods.
+# Additional labels for the server's pods.
 # @schema {$ref: "#/definitions/strings"}
 podLabels: {}
-# More annotations for the server's pods.
+# Additional annotations for the server's pods.
 # @schema {$ref: "#/definitions/strings"}
 podAnnotations: {}
-# More flags for the server. They come last.
+# Additional flags for the server. They are added after all other flags.
 # @schema {items: {type: string}}
 extraArgs: []
-# More environment variables for the server, such as `HTTPS_PROXY` and `NO_PROXY`.
+# Additional environment variables for the server, such as `HTTPS_PROXY` and `NO_PROXY`.
 # @schema {items: {type: object, required: [name]}}
 extraEnv: []
-# More volumes for the server's pods.
+# Additional volumes for the server's pods.
 # @schema {items: {type: object, required: [name]}}
 extraVolumes: []
-# Where the server mounts them.
+# Additional volume mounts for the server.
 # @schema {items: {type: object, required: [name, mountPath]}}
 extraVolumeMounts: []

@@ -7,7 +7,7 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: No replica of Usher is up. Pods go unplaced, and SparkApplications and Experiments are refused.
+          summary: No replica of Usher is up. Pods are created without placement, and SparkApplications and Experiments are rejected.
       - alert: UsherHasNoLeader
         expr: max(usher_leader{job="usher"}) == 0
         for: 2m
@@ -19,7 +19,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: The leader cannot start the {{ $labels.name }} reconcilers.
+          summary: The leader cannot start the {{ $labels.name }} controllers.
       - alert: UsherReconcileErrors
         expr: >-
           sum by (controller) (rate(controller_runtime_reconcile_errors_total{job="usher"}[15m]))
@@ -33,7 +33,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Usher cannot decode {{ $value }} objects of the kind {{ $labels.kind }}, and leaves them alone.
+          summary: Usher cannot decode {{ $value }} objects of the kind {{ $labels.kind }}, and does not reconcile them.
       - alert: UsherAdmissionErrors
         expr: >-
           sum by (route) (rate(usher_admission_reviews_total{job="usher", outcome="error"}[5m])) > 0
@@ -41,13 +41,13 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Usher cannot decide some reviews of {{ or $labels.route "/mutate/pods" }}.
+          summary: Usher fails to process some admission requests to {{ or $labels.route "/mutate/pods" }}.
       - alert: UsherPlacementSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(usher_placement_duration_seconds_bucket{job="usher"}[5m]))) > 1
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: One pod in a hundred waits more than a second for placement.
+          summary: More than 1% of pods wait more than a second for placement.
       - alert: UsherPodsStayGated
         expr: max(usher_placement_oldest_gate_age_seconds{job="usher"}) > 300
         for: 1m
@@ -61,9 +61,9 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: Most image lookups fail, so those pods may land on any architecture.
+          summary: Most image lookups fail, so those pods may be scheduled on any architecture.
       - alert: UsherCertificateNotRenewed
-        # A leaf is renewed with a third of its life left, and a root with a tenth.
+        # A serving certificate is renewed when a third of its lifetime is left, and a CA when a tenth is left.
         expr: >-
           min by (certificate) (
             usher_certificate_expiry_timestamp_seconds{job="usher"} - time()

@@ -1,5 +1,5 @@
 {{- define "usher.experiments.args" -}}
-{{ include "usher.jobArgs" (list . "experiments") }}
+{{ include "usher.componentArgs" (list . "experiments") }}
 {{- if ne (include "usher.mode" .Values.experiments) "off" }}
 {{- $kinds := list }}
 {{- range .Values.experiments.trialKinds }}

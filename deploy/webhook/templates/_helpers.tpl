@@ -1,6 +1,6 @@
 {{/*
-Objects have fixed names: a cluster has one Usher, so the manual's commands and
-`usher doctor` fit every installation.
+A cluster has only one Usher, so objects have fixed names. The commands in the docs and
+`usher doctor` then work for every installation.
 */}}
 
 {{- define "usher.labels" -}}
@@ -36,7 +36,7 @@ labels:
 {{ .Values.port | default (ternary 9443 10250 .Values.hostNetwork) }}
 {{- end }}
 
-{{/* A job's mode, from its values. YAML reads a bare on or off as a boolean. */}}
+{{/* A component's mode, from its values. YAML reads a bare on or off as a boolean. */}}
 {{- define "usher.mode" -}}
 {{ if kindIs "bool" .mode }}{{ ternary "on" "off" .mode }}{{ else }}{{ .mode }}{{ end }}
 {{- end }}
@@ -46,17 +46,17 @@ labels:
 - {{ printf "--%s=%v" (first .) (last .) | toJson }}
 {{- end }}
 
-{{/* The mode and namespaces flags that every job has: (list $ JOB). */}}
-{{- define "usher.jobArgs" -}}
-{{- $job := last . }}
-{{- $values := index (first .).Values $job -}}
-- --{{ $job }}={{ include "usher.mode" $values }}
+{{/* The mode and namespaces flags that every component has: (list $ COMPONENT). */}}
+{{- define "usher.componentArgs" -}}
+{{- $component := last . }}
+{{- $values := index (first .).Values $component -}}
+- --{{ $component }}={{ include "usher.mode" $values }}
 {{- with $values.namespaces }}
-- --{{ $job }}-namespaces={{ join "," . }}
+- --{{ $component }}-namespaces={{ join "," . }}
 {{- end }}
 {{- end }}
 
-{{/* What the server's and the hooks' pod specs share. */}}
+{{/* The pod spec fields that the server and the hooks have in common. */}}
 {{- define "usher.podSpec" -}}
 enableServiceLinks: false
 {{- with .Values.image.pullSecrets }}
@@ -72,7 +72,7 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
-{{/* What their containers share. */}}
+{{/* The container fields that they have in common. */}}
 {{- define "usher.container" -}}
 image: {{ include "usher.image" . | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}

@@ -6,7 +6,7 @@ helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}
 
 {{/*
-A Job that runs `webhook hook COMMAND` under an account of its own:
+A Job that runs `webhook hook COMMAND` with its own ServiceAccount:
 (dict "root" $ "command" COMMAND "events" EVENTS "args" YAML "grants" (list (dict "name" SUFFIX "rules" YAML "namespaces" LIST)...))
 */}}
 {{- define "usher.hook" -}}
@@ -41,7 +41,7 @@ spec:
       labels:
         {{- include "usher.labels" $root | nindent 8 }}
         app.kubernetes.io/component: hook
-        # A mesh's sidecar would keep the Job from ending.
+        # A service mesh sidecar would prevent the Job from completing.
         sidecar.istio.io/inject: "false"
       annotations:
         linkerd.io/inject: disabled

@@ -1,5 +1,5 @@
 {{- define "usher.mirroring.args" -}}
-{{ include "usher.jobArgs" (list . "mirroring") }}
+{{ include "usher.componentArgs" (list . "mirroring") }}
 - --mirroring-slice-size={{ int .Values.mirroring.sliceSize }}
 {{- end }}
 
@@ -17,7 +17,7 @@
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices]
   verbs: [get, list, watch, create, update, delete]
-{{- /* OpenShift asks for this if an address is in the cluster's own ranges. It has asked the same of the Endpoints' author. */}}
+{{- /* OpenShift requires this for addresses in the cluster's own ranges. It required the same of the Endpoints' author. */}}
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices/restricted]
   verbs: [create]

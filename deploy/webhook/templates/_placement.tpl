@@ -1,5 +1,5 @@
 {{- define "usher.placement.args" -}}
-{{ include "usher.jobArgs" (list . "placement") }}
+{{ include "usher.componentArgs" (list . "placement") }}
 {{- with .Values.placement }}
 {{- with .architectures }}
 {{ include "usher.arg" (list "architectures" (join "," .)) }}
@@ -32,7 +32,7 @@
 {{- end }}
 {{- end }}
 
-{{/* Gates are lifted in every mode, so that turning placement off strands no pod. */}}
+{{/* Gates are removed in every mode, so that no pod stays gated after placement is turned off. */}}
 {{- define "usher.placement.rules" }}
 - apiGroups: [""]
   resources: [pods]
@@ -41,7 +41,7 @@
   resources: [events]
   verbs: [create]
 {{- if eq (include "usher.mode" .Values.placement) "on" }}
-{{- /* A conflict is reported on the Deployment or CronJob above these. */}}
+{{- /* A conflict is reported on the Deployment or CronJob that owns these. */}}
 - apiGroups: [apps]
   resources: [replicasets]
   verbs: [get]

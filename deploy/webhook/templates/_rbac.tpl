@@ -1,6 +1,6 @@
 {{/*
-Gives a ServiceAccount of ours some rules: by a Role in each of the namespaces,
-or by a ClusterRole if there are none. No rules make no objects.
+Grants rules to one of Usher's ServiceAccounts, with a Role in each of the namespaces,
+or with a ClusterRole if there are none. If there are no rules, it renders nothing.
 
 (dict "root" $ "name" NAME "rules" YAML "namespaces" LIST ["account" NAME] ["annotations" YAML])
 */}}

@@ -1,5 +1,5 @@
 {{- define "usher.spark.args" -}}
-{{ include "usher.jobArgs" (list . "spark") }}
+{{ include "usher.componentArgs" (list . "spark") }}
 {{- with .Values.spark }}
 {{- if eq (include "usher.mode" .) "full" }}
 - --spark-start-timeout={{ .startTimeout }}
@@ -44,7 +44,7 @@
   verbs: [get, list, create, delete]
 - apiGroups: [networking.k8s.io]
   resources: [ingresses]
-  {{- /* Ingresses from before they were turned off are still cleaned up. */}}
+  {{- /* Usher still deletes the Ingresses that it created before they were turned off. */}}
   verbs: [get, list, delete{{ if or .Values.spark.ingress.urlFormat .Values.spark.ingress.driverPorts }}, create{{ end }}]
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]

@@ -31,7 +31,7 @@ injector co-owns each entry, so a server-side apply could not remove it.
       namespace: {{ .root.Release.Namespace | quote }}
       port: 443
       path: {{ .path }}
-    {{- /* Even an empty caBundle would fight whoever injects it. */}}
+    {{- /* Even an empty caBundle would conflict with the CA injector. */}}
     {{- if and (eq $values.certs.provider "secret") $values.certs.caBundle }}
     caBundle: {{ b64enc $values.certs.caBundle }}
     {{- end }}
@@ -54,7 +54,7 @@ rules:
   values: {{ last . | uniq | toJson }}
 {{- end }}
 
-{{/* The namespaceSelector of a job, from its values. */}}
+{{/* The namespaceSelector of a component, from its values. */}}
 {{- define "usher.webhook.confine" -}}
 {{- with .namespaces -}}
 namespaceSelector:
@@ -74,17 +74,17 @@ namespaceSelector:
     - {key: usher.dev/placement, operator: NotIn, values: ["off"]}
 {{- end }}
 
-{{/* The webhook of one of our kinds: (list $ "mutate"|"validate" JOB RESOURCE MODES...). */}}
+{{/* The webhook of one of our kinds: (list $ "mutate"|"validate" COMPONENT RESOURCE MODES...). */}}
 {{- define "usher.webhook.kind" -}}
 {{- $root := index . 0 }}
-{{- $job := index . 2 }}
+{{- $component := index . 2 }}
 {{- $resource := index . 3 }}
-{{- $values := index $root.Values $job }}
+{{- $values := index $root.Values $component }}
 {{- $mode := include "usher.mode" $values }}
 {{- $used := has $mode (slice . 4) }}
 {{- include "usher.webhook" (dict "root" $root "name" $resource "path" (printf "/%s/%s" (index . 1) $resource) "closed" (and $used (ne $mode "audit"))) }}
   {{- if $used }}
-  {{- $api := eq $job "spark" | ternary (list "sparkoperator.k8s.io" "v1beta2") (list "kubeflow.org" "v1beta1") }}
+  {{- $api := eq $component "spark" | ternary (list "sparkoperator.k8s.io" "v1beta2") (list "kubeflow.org" "v1beta1") }}
   {{- include "usher.webhook.rules" (concat $api (list $resource "CREATE, UPDATE")) | nindent 2 }}
   {{- include "usher.webhook.confine" $values | nindent 2 }}
   matchConditions:
@@ -94,9 +94,9 @@ namespaceSelector:
   {{- end }}
 {{- end }}
 
-{{/* A webhook of a job's own pods: (dict "root" $ "job" JOB "name" NAME "path" ROUTE "closed" BOOL "labels" EXPRESSIONS). */}}
+{{/* A webhook for a component's own pods: (dict "root" $ "component" COMPONENT "name" NAME "path" ROUTE "closed" BOOL "labels" EXPRESSIONS). */}}
 {{- define "usher.webhook.pods" -}}
-{{- $values := index .root.Values .job }}
+{{- $values := index .root.Values .component }}
 {{- $used := eq (include "usher.mode" $values) "full" }}
 {{- include "usher.webhook" (dict "root" .root "name" .name "path" .path "closed" (and $used .closed) "timeout" (ternary nil 3 .closed)) }}
   {{- if $used }}
@@ -108,7 +108,7 @@ namespaceSelector:
   {{- end }}
 {{- end }}
 
-{{/* Executors that their template describes in full never wait for us. */}}
+{{/* Executors that get all their fields from their template do not call the webhook. */}}
 {{- define "usher.webhook.executors" }}
 - {key: sparkoperator.k8s.io/launched-by-spark-operator, operator: In, values: ["true"]}
 - {key: spark-role, operator: In, values: [executor]}
@@ -119,13 +119,13 @@ namespaceSelector:
 - {key: usher.dev/trial-pod, operator: Exists}
 {{- end }}
 
-{{/* A TrainJob's pods cannot be labelled beforehand. Most JobSets are not ours, so their webhook fails open. */}}
+{{/* A TrainJob's pods cannot be labelled beforehand. Most JobSets are not trials, so their webhook fails open. */}}
 {{- define "usher.webhook.jobSetPods" }}
 - {key: jobset.sigs.k8s.io/jobset-name, operator: Exists}
 - {key: usher.dev/trial-pod, operator: DoesNotExist}
 {{- end }}
 
-{{/* What the install hook dry-runs to prove that a configuration reaches us: (list $ "mutating"|"validating"). */}}
+{{/* The webhook that the install hook calls in a dry run, to check that a configuration reaches Usher: (list $ "mutating"|"validating"). */}}
 {{- define "usher.webhook.probe" -}}
 {{- $root := first . }}
 {{- include "usher.webhook" (dict "root" $root "name" "probe" "path" (print "/probe/" (last .)) "closed" true) }}

@@ -18,7 +18,7 @@ spec:
   commonName: usher-ca
   secretName: usher-ca
   duration: 87600h0m0s
-  # Renewing a CA reissues no leaves, so it keeps its key and renews earlier than any leaf lasts.
+  # Renewing a CA does not reissue its certificates. So it keeps its key, and renews at least one certificate lifetime early.
   renewBefore: 8760h0m0s
   privateKey:
     algorithm: ECDSA

@@ -1,4 +1,4 @@
-{{- /* Mistakes that the schema cannot put into words. This file renders nothing. */}}
+{{- /* Checks that need a clearer message than the schema can give. This file renders nothing. */}}
 {{- with .Values }}
 {{- if not .image.repository }}
 {{- fail "image.repository is empty: push an image with `make image IMAGE=REPOSITORY:TAG`, then set image.repository and image.tag" }}
@@ -25,14 +25,14 @@
 {{- end }}
 
 {{- if and .networkPolicy.enabled (not .networkPolicy.apiServer) }}
-{{- fail "networkPolicy.apiServer is empty, which would shut the API server out: list its addresses, as [{ipBlock: {cidr: 10.0.0.0/28}}]" }}
+{{- fail "networkPolicy.apiServer is empty, which would block the API server: list its addresses, as [{ipBlock: {cidr: 10.0.0.0/28}}]" }}
 {{- end }}
 
 {{- $ports := list (include "usher.port" $ | int) (int .metricsPort) (int .healthPort) }}
 {{- if ne (len (uniq $ports)) 3 }}
-{{- fail (printf "port, metricsPort and healthPort are %v: give each its own" $ports) }}
+{{- fail (printf "port, metricsPort and healthPort are %v: they must all be different" $ports) }}
 {{- end }}
 {{- if and .hostNetwork (has 10250 $ports) }}
-{{- fail "with hostNetwork, port 10250 is the kubelet's: choose another, such as 9443" }}
+{{- fail "with hostNetwork, the kubelet uses port 10250: choose another, such as 9443" }}
 {{- end }}
 {{- end }}

@@ -1,11 +1,11 @@
 {{- /* These are templates, because Helm never upgrades a chart's crds folder. */}}
 {{- if .Values.crds.install }}
-{{- range $job, $group := dict "spark" "sparkoperator.k8s.io" "experiments" "kubeflow.org" }}
-{{- if eq (include "usher.mode" (index $.Values $job)) "full" }}
+{{- range $component, $group := dict "spark" "sparkoperator.k8s.io" "experiments" "kubeflow.org" }}
+{{- if eq (include "usher.mode" (index $.Values $component)) "full" }}
 {{- range $path, $_ := $.Files.Glob (printf "files/crds/%s_*.yaml" $group) }}
 {{- $crd := $.Files.Get $path | fromYaml }}
 {{- $_ := set $crd.metadata "labels" (include "usher.labels" $ | fromYaml) }}
-{{- /* Deleting a CRD deletes its objects. Argo CD has a marker of its own. */}}
+{{- /* Deleting a CRD deletes its objects. Argo CD needs its own annotation to keep it. */}}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false,ServerSideApply=true" }}
 {{- $_ := set $crd.metadata "annotations" (merge $keep $crd.metadata.annotations) }}
 ---

@@ -84,7 +84,7 @@ spec:
             {{- end }}
           {{- $env := .Values.extraEnv }}
           {{- if dig "limits" "memory" "" .Values.resources }}
-          {{- /* The collector works harder near the limit, rather than the pod being killed at twice its live heap. */}}
+          {{- /* Go collects garbage more often near the limit. Otherwise the heap could double and the pod would be killed. */}}
           {{- $env = prepend $env (dict "name" "GOMEMLIMIT" "valueFrom" (dict "resourceFieldRef" (dict "resource" "limits.memory" "divisor" "1"))) }}
           {{- end }}
           {{- with $env }}

@@ -4,15 +4,15 @@
   verbs: [list]
 {{- end }}
 
-{{- /* It runs after the deletion: until the servers are gone, they could gate a pod or take Endpoints again. */}}
+{{- /* It runs after the deletion: until the servers are gone, they could gate a pod or take over Endpoints again. */}}
 {{- if .Values.hooks.enabled }}
 {{- $grants := list (dict "name" "" "rules" (include "usher.hook.uninstallRules" .) "namespaces" (list .Release.Namespace)) }}
 {{- $args := list }}
-{{- range $job := list "placement" "mirroring" }}
-{{- $namespaces := (index $.Values $job).namespaces }}
-{{- $grants = append $grants (dict "name" (print "-" $job) "rules" (include (printf "usher.%s.rules" $job) $) "namespaces" $namespaces) }}
+{{- range $component := list "placement" "mirroring" }}
+{{- $namespaces := (index $.Values $component).namespaces }}
+{{- $grants = append $grants (dict "name" (print "-" $component) "rules" (include (printf "usher.%s.rules" $component) $) "namespaces" $namespaces) }}
 {{- with $namespaces }}
-{{- $args = append $args (printf "--%s-namespaces=%s" $job (join "," .)) }}
+{{- $args = append $args (printf "--%s-namespaces=%s" $component (join "," .)) }}
 {{- end }}
 {{- end }}
 {{- $args = append $args (print "--mirroring=" (include "usher.mode" .Values.mirroring)) }}

@@ -5,7 +5,7 @@ metadata:
   {{- include "usher.metadata" (list . "usher") | nindent 2 }}
 spec:
   maxUnavailable: 1
-  # A replica that is already broken does not hold up a node's drain.
+  # A replica that is already broken does not block a node drain.
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:

@@ -1,7 +1,7 @@
 {{- $spark := eq (include "usher.mode" .Values.spark) "full" }}
 {{- $experiments := eq (include "usher.mode" .Values.experiments) "full" }}
 {{- if and .Values.rbac.aggregate (or $spark $experiments) }}
-{{- /* Kubernetes folds view into edit, and edit into admin. */}}
+{{- /* Kubernetes aggregates view into edit, and edit into admin. */}}
 {{- range $role, $verbs := dict "view" "[get, list, watch]" "edit" "[create, update, patch, delete, deletecollection]" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

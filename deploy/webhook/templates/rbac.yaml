@@ -18,10 +18,10 @@ metadata:
 {{- end }}
 {{- include "usher.grant" (dict "root" . "name" "usher" "rules" (include "usher.electionRules" .) "namespaces" (list .Release.Namespace)) }}
 
-{{- /* Each job's _<job>.tpl gives "rules", which follow its namespaces, and "clusterRules", which cannot. */}}
-{{- range $job := list "placement" "spark" "experiments" "mirroring" }}
-{{- include "usher.grant" (dict "root" $ "name" (print "usher-" $job) "rules" (include (printf "usher.%s.rules" $job) $) "namespaces" (index $.Values $job).namespaces) }}
-{{- include "usher.grant" (dict "root" $ "name" (print "usher-" $job "-cluster") "rules" (include (printf "usher.%s.clusterRules" $job) $)) }}
+{{- /* Each _<component>.tpl defines "rules", which apply in its namespaces, and "clusterRules", which are always cluster-wide. */}}
+{{- range $component := list "placement" "spark" "experiments" "mirroring" }}
+{{- include "usher.grant" (dict "root" $ "name" (print "usher-" $component) "rules" (include (printf "usher.%s.rules" $component) $) "namespaces" (index $.Values $component).namespaces) }}
+{{- include "usher.grant" (dict "root" $ "name" (print "usher-" $component "-cluster") "rules" (include (printf "usher.%s.clusterRules" $component) $)) }}
 {{- end }}
 
 {{- define "usher.pullSecretRules" }}

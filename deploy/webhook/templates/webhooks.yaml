@@ -6,9 +6,9 @@ webhooks:
   {{- include "usher.webhook.kind" (list . "mutate" "spark" "sparkapplications" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "mutate" "spark" "scheduledsparkapplications" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "mutate" "experiments" "experiments" "full" "admission" "audit") | nindent 2 }}
-  {{- include "usher.webhook.pods" (dict "root" . "job" "spark" "name" "spark-pods" "path" "/mutate/spark-pods" "closed" true "labels" "usher.webhook.executors") | nindent 2 }}
-  {{- include "usher.webhook.pods" (dict "root" . "job" "experiments" "name" "trial-pods" "path" "/mutate/trial-pods" "closed" true "labels" "usher.webhook.trialPods") | nindent 2 }}
-  {{- include "usher.webhook.pods" (dict "root" . "job" "experiments" "name" "jobset-pods" "path" "/mutate/trial-pods" "closed" false "labels" "usher.webhook.jobSetPods") | nindent 2 }}
+  {{- include "usher.webhook.pods" (dict "root" . "component" "spark" "name" "spark-pods" "path" "/mutate/spark-pods" "closed" true "labels" "usher.webhook.executors") | nindent 2 }}
+  {{- include "usher.webhook.pods" (dict "root" . "component" "experiments" "name" "trial-pods" "path" "/mutate/trial-pods" "closed" true "labels" "usher.webhook.trialPods") | nindent 2 }}
+  {{- include "usher.webhook.pods" (dict "root" . "component" "experiments" "name" "jobset-pods" "path" "/mutate/trial-pods" "closed" false "labels" "usher.webhook.jobSetPods") | nindent 2 }}
   {{- /* Placement comes after those, so that it sees the containers that they add. */}}
   {{- include "usher.webhook" (dict "root" . "name" "placement" "path" "/mutate/pods" "closed" false "timeout" .Values.placement.timeoutSeconds) | nindent 2 }}
     {{- with .Values.placement }}
@@ -20,7 +20,7 @@ webhooks:
       matchExpressions:
         - {key: usher.dev/placement, operator: NotIn, values: ["off"]}
     matchConditions:
-      # Mirror pods have a nodeName too. If a later webhook sets it, the gate must go, or the pod would be invalid.
+      # Mirror pods have a nodeName too. If a later webhook sets it, the gate must be removed, or the pod would be invalid.
       - name: unbound
         expression: object.spec.?nodeName.orValue('') == '' || has(object.spec.schedulingGates)
       - name: not-of-a-daemonset
