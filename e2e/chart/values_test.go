@@ -70,8 +70,8 @@ func TestImpossibleValuesNameTheMend(t *testing.T) {
 		"certs: {provider: secret}":                   "certs.secretName is empty",
 		"certs: {provider: secret, secretName: mine}": "--set-file certs.caBundle",
 		"networkPolicy: {enabled: true}":              "networkPolicy.apiServer is empty",
-		"{hostNetwork: true, port: 10250}":            "the kubelet's",
-		"port: 8080":                                  "give each its own",
+		"{hostNetwork: true, port: 10250}":            "the kubelet uses port 10250",
+		"port: 8080":                                  "must all be different",
 	} {
 		_, err := helm4.withValues("template", values, "--set=crds.install=false")
 		wantError(t, err, want)
