@@ -10,7 +10,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// CacheOptions hold our three kinds and, of pods and of jobs of whatever kind, only those that are labelled as a trial's.
+// CacheOptions keep all objects of Katib's three kinds, but only the pods and jobs that are labelled as a trial's.
 func CacheOptions(namespaces map[string]cache.Config) cache.Options {
 	return cache.Options{
 		DefaultNamespaces:    namespaces,

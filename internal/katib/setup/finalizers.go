@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// removeFinalizer takes a kind's objects over from Katib, whose finalizer would otherwise block deletion for good.
+// removeFinalizer takes a kind's objects over from Katib, whose finalizer would otherwise block deletion for ever.
 func removeFinalizer[T client.Object](mgr manager.Manager, name string, kind T, finalizer string) error {
 	remove := func(ctx context.Context, object T) (reconcile.Result, error) {
 		patch := client.MergeFromWithOptions(object.DeepCopyObject().(T), client.MergeFromWithOptimisticLock{})

@@ -17,7 +17,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// stateMetrics keeps Katib's metrics of one kind. It counts what the watch delivers, so only what was stored counts, and once.
+// stateMetrics keeps Katib's metrics of one kind. It counts what the watch delivers, so each stored change is counted once.
 type stateMetrics struct {
 	reached map[v1beta1.ConditionType]*prometheus.CounterVec
 	deleted *prometheus.CounterVec

@@ -1,7 +1,7 @@
 // Package triallogs reads a trial's metrics from its pods' logs, through the API server.
 //
 // Reading can stop at any moment and resume from a checkpoint with no line counted twice. What the kubelet
-// no longer serves by then is named as a gap.
+// no longer serves by then is reported as a gap.
 package triallogs
 
 import (
@@ -27,7 +27,7 @@ import (
 
 // The limits that keep trials' output from exhausting the process. docs/experiments.md states them.
 const (
-	// maxReads is how many requests that do not follow may be open, beside the streams that do.
+	// maxReads is how many one-time reads may be open, in addition to the streams.
 	maxReads          = 32
 	maxNamespaceReads = 8
 	// bytesPerSecond is shared by all namespaces, in turn.
@@ -46,8 +46,8 @@ type Reader struct {
 	streams   *turns.Places
 	reads     *turns.Places
 	bytes     *rate.Limiter
-	bytesLine *turns.Places // the one place from which to wait for bytes
-	core      turns.Core    // on which lines are searched
+	bytesLine *turns.Places // lets one reader at a time wait for bytes, so that namespaces take turns
+	core      turns.Core    // the core on which lines are searched
 	following prometheus.Gauge
 }
 
@@ -81,7 +81,7 @@ type Collection struct {
 	gaps      []string
 	sealed    bool
 	reported  bool // whether any metric has been seen
-	opened    bool // whether startStep reports of the objective have been
+	opened    bool // whether the objective has been reported startStep times
 }
 
 // Collect makes a Reader a trialmetrics.Source.
@@ -195,7 +195,7 @@ func (c *Collection) add(line trialmetrics.Line) {
 	}
 }
 
-// addGap names what could not be read. The caller holds mu.
+// addGap records what could not be read. The caller holds mu.
 func (c *Collection) addGap(format string, args ...any) {
 	if gap := fmt.Sprintf(format, args...); len(c.gaps) < maxGaps && !slices.Contains(c.gaps, gap) {
 		c.gaps = append(c.gaps, gap)

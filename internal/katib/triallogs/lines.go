@@ -11,7 +11,7 @@ import (
 )
 
 // cursor is a place in a log. The kubelet's timestamps can repeat and can step back a little, so it holds
-// the latest one read and the number of lines from the first that bore it. No lines means that the timestamp
+// the latest one read and the number of lines from the first that had it. No lines means that the timestamp
 // is from an earlier run of the container.
 type cursor struct {
 	at    time.Time
@@ -32,7 +32,7 @@ func (c cursor) String() string {
 	return c.at.UTC().Format(time.RFC3339)
 }
 
-// seeker passes over the lines of a reopened log that were read before.
+// seeker skips the lines of a reopened log that were read before.
 type seeker struct {
 	target cursor
 	seen   int32
@@ -51,7 +51,7 @@ func (s *seeker) isNew(at time.Time) bool {
 	return false
 }
 
-// scanLines calls each with the timestamp and text of every line of a log, and reports whether that left nothing over.
+// scanLines calls each with the timestamp and text of every line of a log, and reports whether no text was left out.
 //
 // A line of more than collector.MaxLineBytes, such as a progress bar's, comes in pieces cut between words.
 // A last line with no newline comes only if the container has stopped, since it may otherwise be half written.

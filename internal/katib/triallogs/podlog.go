@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// pollEvery is the pace of a log for which no stream is free.
+	// pollEvery is the time between reads of a log for which no stream is free.
 	pollEvery = 10 * time.Second
 	// retryAfter is the pause after a failure or the end of a stream.
 	retryAfter = 2 * time.Second
 	// drainFor is how long a stream may go on once its container has changed. It ends by itself within a second of an exit.
 	drainFor = 5 * time.Second
-	// giveUpAfter is how long the end of a log is tried for, such as on a node that has died.
+	// giveUpAfter is how long to keep trying to read the end of a log, as when its node has died.
 	giveUpAfter = 2 * time.Minute
 )
 
@@ -71,7 +71,7 @@ func (l *podLog) checkpoint() v1beta1.LogCheckpoint {
 	return saved
 }
 
-// observe takes in the container's state, and the first time starts reading once the earlier logs are over.
+// observe stores the container's state. The first call starts the reading, which waits until the earlier logs are over.
 // It is called with mu held.
 func (l *podLog) observe(container Container, earlier []*podLog) {
 	if l.done || (l.started && container == l.container) {
@@ -139,7 +139,7 @@ func (l *podLog) run(earlier []*podLog) {
 	}
 }
 
-// step reads what the container's state calls for. Unless the container changes, the next is due when pause fires.
+// step reads the log in the way that suits the container's state. Unless the container changes, the next step is due when pause fires.
 func (l *podLog) step(container Container) (pause <-chan time.Time, err error) {
 	if container.Restarts > l.restart {
 		l.leaveRun(container)
@@ -163,12 +163,12 @@ func (l *podLog) step(container Container) (pause <-chan time.Time, err error) {
 func (l *podLog) leaveRun(container Container) {
 	drained := l.drained
 	if container.Restarts > l.restart+1 {
-		l.nameGap("pod %s: its container restarted more than once unobserved, and the kubelet keeps only the last two logs", l.pod)
+		l.recordGap("pod %s: its container restarted more than once unobserved, and the kubelet keeps only the last two logs", l.pod)
 		l.enterRun(container.Restarts - 1)
 		drained = false
 	}
 	if err := l.read(container, previousRun); err != nil && !drained && l.ctx.Err() == nil {
-		l.nameGap("pod %s: the end of the log from before restart %d could not be read: %.200s", l.pod, container.Restarts, err)
+		l.recordGap("pod %s: the end of the log from before restart %d could not be read: %.200s", l.pod, container.Restarts, err)
 	}
 	l.enterRun(container.Restarts)
 }
@@ -207,13 +207,13 @@ func (l *podLog) noteOutcome(err error) {
 	l.failure = err
 }
 
-func (l *podLog) nameGap(format string, args ...any) {
+func (l *podLog) recordGap(format string, args ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.addGap(format, args...)
 }
 
-// end closes the log, and unless it was read whole says why not.
+// end closes the log. If it was not read to its end, a gap says why.
 func (l *podLog) end(whole bool, why string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

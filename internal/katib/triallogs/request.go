@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// readTimeout frees the place of a read that hangs. One that is only long resumes where it was cut.
+	// readTimeout ends a read that hangs. A read that is only long resumes where it was stopped.
 	readTimeout = 30 * time.Second
 	// lateStart is how long after a container's start its log may have been rotated with no one reading.
 	lateStart = 30 * time.Second
@@ -88,7 +88,7 @@ func (l *podLog) request(ctx context.Context, container Container, options *core
 			case from.lines > 0 && at.After(from.at):
 				l.addRotation(from)
 			case from.lines == 0 && !watched && at.Before(opened) && at.Sub(container.Started) > lateStart:
-				l.nameGap("pod %s: reading began late, at a line from %s, and earlier ones may have been rotated away", l.pod, cursor{at: at})
+				l.recordGap("pod %s: reading began late, at a line from %s, and earlier ones may have been rotated away", l.pod, cursor{at: at})
 			}
 		}
 		if interrupted == nil && seek.isNew(at) {
@@ -110,7 +110,7 @@ func (l *podLog) request(ctx context.Context, container Container, options *core
 func (l *podLog) count(ctx context.Context, at time.Time, text []byte) error {
 	line, err := l.aggregate.Parse(ctx, text)
 	if errors.Is(err, collector.ErrExpensiveLine) {
-		l.nameGap("pod %s: a line was skipped, as %v", l.pod, err)
+		l.recordGap("pod %s: a line was skipped, as %v", l.pod, err)
 	} else if err != nil {
 		return err
 	}
@@ -122,10 +122,10 @@ func (l *podLog) count(ctx context.Context, at time.Time, text []byte) error {
 }
 
 func (l *podLog) addRotation(from cursor) {
-	l.nameGap("pod %s: the log was rotated while it was not being read, and lines after %s may be missing", l.pod, from)
+	l.recordGap("pod %s: the log was rotated while it was not being read, and lines after %s may be missing", l.pod, from)
 }
 
-// pacedReader holds a log to its share of the bytes that may be read each second, and frees the core while it waits.
+// pacedReader limits a log to its share of the bytes that may be read each second, and frees the core while it waits.
 type pacedReader struct {
 	ctx        context.Context
 	collection *Collection

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -141,15 +142,18 @@ func (c *laggingCache) List(_ context.Context, list client.ObjectList, _ ...clie
 
 func (c *laggingCache) catchUp() { c.experimentsAt, c.trialsAt = len(c.experiments)-1, len(c.trials)-1 }
 
-// reconcile runs a new Reconciler, which dies after so many writes. If that is negative it does not.
-func (c *laggingCache) reconcile(ctx context.Context, writes int) error {
+func (c *laggingCache) newReconciler(ctx context.Context) *Reconciler {
 	searches, _ := startSearches(ctx)
-	r := &Reconciler{
+	return &Reconciler{
 		clients:  controllers.Clients{Client: c, Live: c.store, Events: &events.FakeRecorder{}, Clock: clock.RealClock{}},
 		searches: searches, options: Options{Kinds: trialspec.DefaultKinds()},
 	}
+}
+
+// reconcile runs a new Reconciler, which dies after so many writes. If that is negative it does not.
+func (c *laggingCache) reconcile(ctx context.Context, writes int) error {
 	c.writesLeft = writes
-	err := r.ReconcileExperiment(ctx, c.experiments[c.experimentsAt].DeepCopy())
+	err := c.newReconciler(ctx).ReconcileExperiment(ctx, c.experiments[c.experimentsAt].DeepCopy())
 	if errors.Is(err, errDied) {
 		// A new leader starts with a fresh list.
 		c.catchUp()
@@ -238,4 +242,22 @@ func checkBudgets(t *rapid.T, algorithm string) {
 	if status := s.experiment().Status; !isSettled(s.experiment()) || int(status.Trials) != budget || len(s.newest()) != budget {
 		t.Fatalf("%d Trials for a budget of %d; the status is %+v", len(s.newest()), budget, status)
 	}
+}
+
+func TestTheStepsOfAReconcileCanBeCalledAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := inputOf("Running")
+		s := &store{trials: []map[string]*v1beta1.Trial{{}}, writesLeft: -1, onCreate: func(*v1beta1.Trial) {}}
+		s.put(in.exp)
+		r := (&laggingCache{store: s}).newReconciler(t.Context())
+		assignments, err := r.ReconcileSuggestions(t.Context(), in.exp, in.trials, 1)
+		if err != nil || len(assignments) != 1 || len(s.newest()) != 0 {
+			t.Fatalf("got %v and %v, and %d Trials were stored", assignments, err, len(s.newest()))
+		}
+		trials, err := r.ReconcileTrials(t.Context(), in.exp, in.trials)
+		created := s.newest()[assignments[0].Name]
+		if err != nil || len(trials) != 2 || created == nil || !slices.Equal(created.Spec.ParameterAssignments, assignments[0].ParameterAssignments) {
+			t.Errorf("got %d trials and %v; stored %v, want the suggested %v", len(trials), err, created, assignments[0])
+		}
+	})
 }

@@ -24,7 +24,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// input is all that a decision rests on. The trials belong to the cache, and must not be changed.
+// input is all that a decision is based on. The trials belong to the cache, and must not be changed.
 type input struct {
 	// exp has its defaults, and trials are in the order they were suggested.
 	exp    *v1beta1.Experiment
@@ -45,7 +45,7 @@ type found struct {
 }
 
 func (r *Reconciler) gather(ctx context.Context, exp *v1beta1.Experiment) (input, error) {
-	// It may have been stored while no webhook was registered.
+	// It may have been stored without Usher's webhook, and so without its defaults.
 	v1beta1.SetExperimentDefaults(exp)
 	var list v1beta1.TrialList
 	if err := r.clients.Client.List(ctx, &list, client.InNamespace(exp.Namespace),
@@ -151,7 +151,7 @@ func (r *Reconciler) template(ctx context.Context, exp *v1beta1.Experiment) (*tr
 	return template, stall.ForKind(template.GroupVersionKind().GroupKind(), r.options.Kinds)
 }
 
-// repin replaces admission's keyed pin with the plain digest, which still holds when the ConfigMap is created anew.
+// repin replaces admission's keyed pin with the plain digest, which still holds when the ConfigMap is created again.
 // It reports whether the Experiment has changed. If it cannot be changed, the pin goes on working.
 func (r *Reconciler) repin(ctx context.Context, exp *v1beta1.Experiment, digest string) bool {
 	pinned := exp.DeepCopy()

@@ -44,7 +44,7 @@ type searchRun struct {
 	err    error
 }
 
-// searches runs at most one search for each experiment, off the reconcilers' workers. They take turns on a
+// searches runs at most one search for each experiment, outside the reconcilers' workers. They take turns on a
 // single core, so that together they cannot starve admission and a long one cannot hold up a short one.
 type searches struct {
 	seconds prometheus.Observer

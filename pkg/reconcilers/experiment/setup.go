@@ -1,8 +1,3 @@
-// Package experiment turns Katib Experiments into Trials and sums up how they went.
-//
-// An experiment's Trials are its state. Each has an index, its name follows from that index, and they are
-// created in order. So a reconciler that was killed, or whose cache lags, can at worst try to create a Trial
-// that exists, and the API server's refusal stops it before it has spent anything.
 package experiment
 
 import (
@@ -70,7 +65,7 @@ var trialEvents = handler.Funcs{
 	CreateFunc: func(_ context.Context, e event.CreateEvent, q controllers.Queue) { enqueueOwner(e.Object, q) },
 	DeleteFunc: func(_ context.Context, e event.DeleteEvent, q controllers.Queue) { enqueueOwner(e.Object, q) },
 	UpdateFunc: func(_ context.Context, e event.UpdateEvent, q controllers.Queue) {
-		// Checkpoints of a running trial's log mean nothing to its experiment.
+		// Checkpoints of a running trial's log do not affect its experiment.
 		before, after := e.ObjectOld.(*v1beta1.Trial), e.ObjectNew.(*v1beta1.Trial)
 		if !equality.Semantic.DeepEqual(before.Status.Conditions, after.Status.Conditions) {
 			enqueueOwner(after, q)

@@ -29,7 +29,7 @@ func tally(exp *v1beta1.Experiment, trials []*v1beta1.Trial) {
 	s.CurrentOptimalTrial = optimal(exp.Spec.Objective, trials)
 }
 
-// optimal returns the best trial, and of several that are as good the earliest.
+// optimal returns the best trial, or the earliest of several that are equally good.
 func optimal(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) v1beta1.OptimalTrial {
 	var best *v1beta1.Trial
 	var bestValue float64

@@ -31,7 +31,7 @@ type handover struct {
 	obsolete sets.Set[types.UID]
 }
 
-// handBack lets the built-in controller mirror the object again, and keeps Usher's slices current until that controller's can replace
+// handBack lets the built-in controller mirror the object again, and keeps Usher's slices current until its slices can replace
 // them. It returns how soon to look again, or 0 when nothing of Usher's is left.
 func (r *reconciler) handBack(ctx context.Context, in *input) (time.Duration, error) {
 	in.settled = nil
@@ -82,7 +82,7 @@ func (r *reconciler) startHandover(in *input, desired slicemirror.Desired, built
 }
 
 func (r *reconciler) serveMeanwhile(ctx context.Context, in *input, desired slicemirror.Desired) (time.Duration, error) {
-	// The lost opt-in label is no reason to rewrite slices that are about to go.
+	// The lost opt-in label is no reason to rewrite slices that are about to be deleted.
 	if plan := slicemirror.NewPlan(in.endpoints, desired, in.own, r.size); plan.Changes() != (slicemirror.Changes{}) {
 		if err := r.mirror(ctx, in, desired, plan); err != nil {
 			return 0, err

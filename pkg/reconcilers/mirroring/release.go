@@ -31,7 +31,7 @@ const releasePoll = 250 * time.Millisecond
 // controller, with no moment at which an address is in no slice. It is for an uninstall, and must run when the
 // reconciler has stopped: it leaves the users' opt-in labels, so a running one would take the objects again.
 //
-// It gives up on the built-in controller when that has mirrored nothing for as long as timeout. It returns the
+// It gives up on the built-in controller when that has mirrored nothing for the length of timeout. It returns the
 // objects that no one else mirrors. Those lose Usher's marks but keep its slices, which keep serving and no longer change.
 func Release(ctx context.Context, config *rest.Config, namespaces []string, timeout time.Duration) (kept []types.NamespacedName, err error) {
 	config = rest.CopyConfig(config)
@@ -56,7 +56,7 @@ func Release(ctx context.Context, config *rest.Config, namespaces []string, time
 }
 
 func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedName, timeout time.Duration) ([]types.NamespacedName, error) {
-	// A failure is one more reason to try again; the last round's are returned.
+	// A failure is retried. Only the errors of the last round are returned.
 	for deadline := time.Now().Add(timeout); ; {
 		before := len(pending)
 		pending, _ = forEach(pending, func(key types.NamespacedName) (bool, error) { return r.releaseOne(ctx, key, false) })
@@ -81,7 +81,7 @@ func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedN
 	})
 }
 
-// releaseOne takes a hand-back one step on, and reports whether it is over. On the last try it leaves no marks.
+// releaseOne does the next step of a hand-back, and reports whether it is over. On the last try it leaves no marks.
 func (r *reconciler) releaseOne(ctx context.Context, key types.NamespacedName, lastTry bool) (bool, error) {
 	in := &input{key: key, syncState: r.states.get(key)}
 	endpoints := &corev1.Endpoints{}

@@ -19,7 +19,7 @@ import (
 
 const skipMirror = discoveryv1.LabelSkipMirror
 
-// mirror carries out a plan, up to the first write that fails. Its metrics tell what was done, not what was planned.
+// mirror carries out a plan, up to the first write that fails. Its metrics count what was done, not what was planned.
 func (r *reconciler) mirror(ctx context.Context, in *input, desired slicemirror.Desired, plan slicemirror.Plan) error {
 	if len(desired.Invalid) > 0 {
 		r.warn(in, reasonInvalidAddress, "Skipped %s: %s. Use IP addresses that are not loopback, link-local or unspecified",

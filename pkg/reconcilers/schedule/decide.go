@@ -32,10 +32,10 @@ type plan struct {
 	wait time.Duration
 }
 
-// decide takes a schedule with its defaults, the runs that it owns, and why it cannot run, if it cannot.
+// decide takes a schedule with its defaults and the runs that it owns. If invalid is set, it is why the schedule cannot run.
 //
-// A run is named for its tick, which the status holds until the run exists. So whoever handles
-// a tick, and however often, makes the same object.
+// A run is named for its tick, which the status holds until the run exists. So any replica that handles
+// a tick, even more than once, makes the same object.
 func decide(schedule *v1beta2.ScheduledSparkApplication, runs []*v1beta2.SparkApplication, invalid error, now time.Time) plan {
 	p := plan{status: *schedule.Status.DeepCopy()}
 	ticks, err := cronspec.Parse(schedule.Spec.Schedule, schedule.Spec.TimeZone)

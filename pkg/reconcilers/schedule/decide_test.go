@@ -74,7 +74,7 @@ func TestDecide(t *testing.T) {
 	}
 }
 
-func TestAMendedScheduleRecovers(t *testing.T) {
+func TestAFixedScheduleRecovers(t *testing.T) {
 	schedule := &v1beta2.ScheduledSparkApplication{Spec: v1beta2.ScheduledSparkApplicationSpec{Schedule: "@hourly", TimeZone: "UTC"}}
 	v1beta2.SetScheduledSparkApplicationDefaults(schedule)
 	schedule.Status = decide(schedule, nil, errors.New("no image"), at(1)).status
@@ -82,7 +82,7 @@ func TestAMendedScheduleRecovers(t *testing.T) {
 		t.Errorf("while invalid: got %+v", s)
 	}
 	if p := decide(schedule, nil, nil, at(2)); p.status.ScheduleState != v1beta2.ScheduledState || p.status.Reason != "" || p.wait != time.Hour {
-		t.Errorf("once mended: got %+v and a wait of %s", p.status, p.wait)
+		t.Errorf("once fixed: got %+v and a wait of %s", p.status, p.wait)
 	}
 }
 

@@ -80,7 +80,7 @@ func (r *reconciler) plan(ctx context.Context, reader client.Reader, key types.N
 			runs = append(runs, &listed.Items[i])
 		}
 	}
-	// It may have been stored while another webhook, or none, was in charge.
+	// It may have been stored without Usher's webhook, and so without its defaults.
 	v1beta2.SetScheduledSparkApplicationDefaults(schedule)
 	return schedule, decide(schedule, runs, r.check(schedule), r.Clock.Now()), nil
 }
@@ -104,7 +104,7 @@ func (r *reconciler) check(schedule *v1beta2.ScheduledSparkApplication) error {
 
 func (r *reconciler) write(ctx context.Context, schedule *v1beta2.ScheduledSparkApplication, p plan) error {
 	for _, run := range slices.Concat(p.replaced, p.expired) {
-		// A run that has changed since we looked may have finished, or been edited into running again.
+		// A run that has changed since we looked may have finished, or been edited so that it runs again.
 		if err := r.DeleteUnchanged(ctx, run); client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("deleting the run %s: %w", run.Name, err)
 		}

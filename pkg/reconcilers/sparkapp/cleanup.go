@@ -34,7 +34,7 @@ var (
 )
 
 // cleanUp deletes what the application owns, except the objects of the submission keep, and returns the
-// names of the drivers that are still stopping. Executors go with their driver, which owns them.
+// names of the drivers that are still stopping. Executors are deleted with their driver, which owns them.
 func (r *reconciler) cleanUp(ctx context.Context, app *v1beta2.SparkApplication, keep string) (stopping []string, err error) {
 	if err := expectations.Confirm(ctx, r.Live, app); err != nil {
 		return nil, err

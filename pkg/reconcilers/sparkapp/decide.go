@@ -11,7 +11,7 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// action is what must be done before a plan's status is true. Zero is nothing.
+// action is what must be done before a plan's status may be written. Zero is nothing.
 type action int
 
 const (

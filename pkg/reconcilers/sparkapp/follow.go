@@ -20,7 +20,7 @@ const (
 	pollInterval = 2 * time.Second
 )
 
-// follow brings the status in line with the pods.
+// follow updates the status from the pods.
 func (p *plan) follow() {
 	if p.driver == nil {
 		if p.status.AppState.State != v1beta2.SubmittedState || p.due(p.status.LastSubmissionAttemptTime.Add(creationGrace)) {
@@ -78,7 +78,7 @@ func (p *plan) noteDriver(driver *corev1.Pod, phase corev1.PodPhase) {
 	}
 }
 
-// awaitStart says why the driver has not started. Its time runs from when a node takes it: until then it is queueing.
+// awaitStart says why the driver has not started. The timeout starts when a node takes the pod, as until then it is in a queue.
 func (p *plan) awaitStart() {
 	why := eventnote.Truncate(whyPending(p.driver))
 	if why != "" && why != p.status.AppState.ErrorMessage {
@@ -102,7 +102,7 @@ func (p *plan) fail(why string) {
 	p.status.TerminationTime = metav1.NewTime(p.now)
 	p.status.AppState = v1beta2.ApplicationState{State: v1beta2.FailingState, ErrorMessage: eventnote.Truncate(why)}
 	p.settleExecutors(v1beta2.ExecutorFailedState)
-	// Airflow would take FAILING to mean that the driver has started.
+	// Airflow would understand FAILING to mean that the driver has started.
 	if !started && !p.retries() {
 		p.finish()
 	}

@@ -12,12 +12,12 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// input is all that a decision rests on. The pods belong to the cache: they must not be changed.
+// input is all that a decision is based on. The pods belong to the cache: they must not be changed.
 type input struct {
-	// app has its defaults, and specHash is of its spec without them.
+	// app has its defaults. specHash is the hash of its spec before they were set.
 	app      *v1beta2.SparkApplication
 	specHash string
-	// drivers are of any submission. driver and executors are of the one in the status.
+	// drivers belong to any submission. driver and executors belong to the submission in the status.
 	drivers   []*corev1.Pod
 	driver    *corev1.Pod
 	executors []*corev1.Pod
@@ -33,7 +33,7 @@ func (r *reconciler) gather(ctx context.Context, app *v1beta2.SparkApplication) 
 	if in.specHash, err = hashSpec(app.Spec); err != nil {
 		return input{}, err
 	}
-	// It may have been stored while another webhook, or none, was in charge.
+	// It may have been stored without Usher's webhook, and so without its defaults.
 	v1beta2.SetSparkApplicationDefaults(app)
 
 	var pods corev1.PodList

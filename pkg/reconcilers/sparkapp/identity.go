@@ -38,7 +38,7 @@ func (in input) edited() bool {
 }
 
 // nextSubmission is the ID of the submission that follows the one in the status. It stays the same until
-// the status records it, so whoever takes over a submission that is half made finds its objects.
+// the status records it, so whoever takes over a submission that was interrupted finds its objects.
 func (in input) nextSubmission() string {
 	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(string(in.app.UID)+"/"+in.app.Status.SubmissionID+"/"+in.specHash)).String()
 }

@@ -15,7 +15,7 @@ import (
 
 // Metrics are the Spark operator's, under its names. They last longer than a term of leadership.
 type Metrics struct {
-	// counters are by the reason of the event that they count.
+	// counters are keyed by the reason of the event that they count.
 	counters                 map[string]prometheus.Counter
 	successTime, failureTime prometheus.Observer
 	submitLatency            latency
@@ -89,7 +89,7 @@ func (l latency) observe(took time.Duration) {
 	l.histogram.Observe(took.Seconds())
 }
 
-// countFrom has the gauges read the cache until the term ends. They are counted at each scrape, so they cannot drift.
+// countFrom makes the gauges read the cache until the term ends. They are counted at each scrape, so they cannot drift.
 func (m *Metrics) countFrom(term context.Context, cache client.Reader) {
 	m.cache.Store(&cache)
 	<-term.Done()

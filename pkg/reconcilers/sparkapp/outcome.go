@@ -32,7 +32,7 @@ func waitFor(format string, args ...any) error {
 	return waitError("waiting for " + fmt.Sprintf(format, args...))
 }
 
-// temporaryForbidden is how the API server words a 403 that says nothing about the object:
+// temporaryForbidden is the text of a 403 that says nothing about the object:
 // it is starting, a new quota is not counted yet, or Usher's own role lacks the right.
 var temporaryForbidden = []string{"not yet ready to handle request", "status unknown for quota", "cannot create resource"}
 
@@ -75,7 +75,7 @@ func (p *plan) refused(cause error) {
 	p.status.DriverInfo = v1beta2.DriverInfo{PodName: sparksubmit.DriverPodName(p.app)}
 	p.enter(v1beta2.FailedSubmissionState, eventnote.Warning(applicationSubmissionFailed, "Submission failed: %s", cause))
 	p.status.AppState.ErrorMessage = eventnote.Truncate(cause.Error())
-	// Airflow would take SUBMISSION_FAILED to mean that the driver has started.
+	// Airflow would understand SUBMISSION_FAILED to mean that the driver has started.
 	if !p.retries() {
 		p.finish()
 	}
@@ -97,7 +97,7 @@ func (p *plan) hold(cause error) {
 	stored := p.app.Status
 	p.events, p.wait = nil, pollInterval
 	if p.action == submit {
-		// Airflow takes an empty state to mean that the driver has started, and Argo CD breaks on none.
+		// Airflow understands an empty state to mean that the driver has started, and Argo CD fails if there is no state.
 		p.status.AppState.State = cmp.Or(p.status.AppState.State, v1beta2.SubmittedState)
 		p.status.DriverInfo.PodName = cmp.Or(p.status.DriverInfo.PodName, sparksubmit.DriverPodName(p.app))
 		if p.status.LastSubmissionAttemptTime.IsZero() {

@@ -60,7 +60,7 @@ func whyPending(pod *corev1.Pod) string {
 	return ""
 }
 
-// initializing reports whether an init container is at work, which may take as long as it needs.
+// initializing reports whether an init container is running, which may take as long as it needs.
 func initializing(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.InitContainerStatuses, func(s corev1.ContainerStatus) bool { return s.State.Running != nil })
 }

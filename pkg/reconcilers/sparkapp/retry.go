@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxBackOff caps the wait's growth. A longer interval is still honoured.
+	// maxBackOff caps the wait's growth. A longer interval is still used as it is.
 	maxBackOff = 5 * time.Minute
 	// steadyRun is how long a driver must last for its failure to count as a first one.
 	steadyRun = 10 * time.Minute

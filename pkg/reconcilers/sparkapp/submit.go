@@ -47,7 +47,7 @@ func (r *reconciler) submit(ctx context.Context, p *plan) error {
 	return nil
 }
 
-// unrecordedDriver finds the driver of a submitter that was stopped before it wrote the status: we or the Spark operator.
+// unrecordedDriver finds the driver of a submitter that was stopped before it wrote the status. That may be Usher or the Spark operator.
 func (in input) unrecordedDriver() *corev1.Pod {
 	for _, driver := range in.drivers {
 		id := submissionOf(driver)
@@ -107,7 +107,7 @@ func (r *reconciler) build(ctx context.Context, app *v1beta2.SparkApplication, s
 	if err != nil {
 		return nil, terminalError{err}
 	}
-	// An application that can be submitted goes on, though it may be older than a rule.
+	// An application may be older than a rule of admission. If it can be submitted, it only gets a warning.
 	if denials, _ := validate.SparkApplication(app, validate.SparkOptions{Full: true}); len(denials) > 0 {
 		run.Warnings = append(run.Warnings, "a new application would be denied for this: "+fielderrors.Join(denials).Error())
 	}

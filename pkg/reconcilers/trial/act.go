@@ -69,7 +69,7 @@ func (r *reconciler) createJob(ctx context.Context, p *plan) error {
 // confirmOwned keeps a Trial that no Experiment made from running. Admission checks rights only on Experiments.
 func (r *reconciler) confirmOwned(ctx context.Context, trial *v1beta1.Trial) error {
 	if owner := metav1.GetControllerOfNoCopy(trial); owner != nil && owner.Kind == "Experiment" {
-		// The Experiments' cache is the one that Usher's own Trials were made from, so it is not behind them.
+		// Usher's own Trials were made from this cache of Experiments, so it cannot be behind them.
 		exp := &v1beta1.Experiment{}
 		err := r.Client.Get(ctx, client.ObjectKey{Namespace: trial.Namespace, Name: owner.Name}, exp, client.UnsafeDisableDeepCopy)
 		if client.IgnoreNotFound(err) != nil || exp.UID == owner.UID {

@@ -23,7 +23,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// input is all that a decision rests on.
+// input is all that a decision is based on.
 type input struct {
 	trial *v1beta1.Trial
 	now   time.Time
@@ -107,7 +107,7 @@ func getJob(ctx context.Context, reader client.Reader, trial *v1beta1.Trial) (*u
 	return job, nil
 }
 
-// podsOf returns, by name, the job's own pods and the primary pods further below it.
+// podsOf returns the job's own pods, and the primary pods that it owns through other objects, sorted by name.
 func (r *reconciler) podsOf(ctx context.Context, trial *v1beta1.Trial, run *run, job metav1.Object) ([]*corev1.Pod, error) {
 	var list corev1.PodList
 	var err error

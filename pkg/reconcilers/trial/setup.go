@@ -1,7 +1,3 @@
-// Package trial runs a Katib Trial's job, reads its metrics from its pods' logs, and judges it.
-//
-// The job has the Trial's name, so it cannot be created twice. It is deleted only once the Trial's result is
-// stored, and that result is written only once the logs have been read to their end.
 package trial
 
 import (
@@ -50,7 +46,7 @@ type Options struct {
 	LogStreams prometheus.Gauge
 }
 
-// Add makes the manager run Trials. Its cache need hold only the pods and jobs that have the label LabelTrialName.
+// Add makes the manager run Trials. Its cache needs only the pods and jobs that have the label LabelTrialName.
 func Add(mgr manager.Manager, options Options) error {
 	core, err := corev1client.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {

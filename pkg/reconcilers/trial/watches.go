@@ -39,7 +39,7 @@ func newJobWatches(jobs cache.Cache, live client.Reader, c controller.Controller
 }
 
 // readerFor returns the cache once it holds the kind, and until then the API server.
-// To wait would hold a worker for ever on a kind that Usher has no right to list.
+// Waiting for the cache would hold a worker for ever on a kind that Usher has no right to list.
 func (w *jobWatches) readerFor(ctx context.Context, kind schema.GroupVersionKind) (client.Reader, error) {
 	informer, err := w.watch(ctx, kind)
 	if err != nil {
