@@ -12,24 +12,16 @@ import (
 )
 
 // removeFinalizer takes a kind's objects over from Katib, whose finalizer would otherwise block deletion for ever.
-func removeFinalizer[T client.Object](mgr manager.Manager, name string, kind T, finalizer string) error {
-	remove := func(ctx context.Context, object T) (reconcile.Result, error) {
-		patch := client.MergeFromWithOptions(object.DeepCopyObject().(T), client.MergeFromWithOptimisticLock{})
-		if !controllerutil.RemoveFinalizer(object, finalizer) {
-			return reconcile.Result{}, nil
+func removeFinalizer(mgr manager.Manager, name string, kind client.Object, finalizer string) error {
+	remove := func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		object := kind.DeepCopyObject().(client.Object)
+		err := mgr.GetClient().Get(ctx, request.NamespacedName, object)
+		patch := client.MergeFromWithOptions(object.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
+		if err == nil && controllerutil.RemoveFinalizer(object, finalizer) {
+			err = mgr.GetClient().Patch(ctx, object, patch)
 		}
-		return reconcile.Result{}, client.IgnoreNotFound(mgr.GetClient().Patch(ctx, object, patch))
+		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
-	return builder.ControllerManagedBy(mgr).
-		Named(name).
-		For(kind, builder.WithPredicates(predicate.NewPredicateFuncs(func(object client.Object) bool {
-			return controllerutil.ContainsFinalizer(object, finalizer)
-		}))).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), objectReconciler[T](remove)))
-}
-
-type objectReconciler[T client.Object] func(context.Context, T) (reconcile.Result, error)
-
-func (f objectReconciler[T]) Reconcile(ctx context.Context, object T) (reconcile.Result, error) {
-	return f(ctx, object)
+	hasFinalizer := predicate.NewPredicateFuncs(func(object client.Object) bool { return controllerutil.ContainsFinalizer(object, finalizer) })
+	return builder.ControllerManagedBy(mgr).Named(name).For(kind, builder.WithPredicates(hasFinalizer)).Complete(reconcile.Func(remove))
 }

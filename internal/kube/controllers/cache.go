@@ -10,7 +10,9 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 // OwnerIndex is the name of the index that IndexByOwner adds.
@@ -31,6 +33,16 @@ func IndexByLabel(mgr manager.Manager, kind client.Object, label string) error {
 	return mgr.GetFieldIndexer().IndexField(context.Background(), kind, label, func(object client.Object) []string {
 		return []string{object.GetLabels()[label]}
 	})
+}
+
+// NamedByLabel maps an object to a request for the one in its namespace whose name is in the label, if it has that.
+func NamedByLabel(label string) handler.MapFunc {
+	return func(_ context.Context, object client.Object) []reconcile.Request {
+		if name := object.GetLabels()[label]; name != "" {
+			return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: name}}}
+		}
+		return nil
+	}
 }
 
 // InNamespaces is the value of cache.Options.DefaultNamespaces for a list in which none means all.

@@ -30,15 +30,11 @@ const (
 )
 
 func (r *reconciler) inform(in *input, reason, format string, args ...any) {
-	r.record(in, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
+	r.Events.Eventf(in.endpoints, nil, corev1.EventTypeNormal, reason, "Mirror", "%s", eventnote.Truncate(fmt.Sprintf(format, args...)))
 }
 
 func (r *reconciler) warn(in *input, reason, format string, args ...any) {
-	r.record(in, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
-}
-
-func (r *reconciler) record(in *input, eventType, reason, note string) {
-	r.Events.Eventf(in.endpoints, nil, eventType, reason, "Mirror", "%s", eventnote.Truncate(note))
+	r.Events.Eventf(in.endpoints, nil, corev1.EventTypeWarning, reason, "Mirror", "%s", eventnote.Truncate(fmt.Sprintf(format, args...)))
 }
 
 func countAddresses(n int) string {

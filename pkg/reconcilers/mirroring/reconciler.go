@@ -29,7 +29,8 @@ type reconciler struct {
 
 	// expected has Usher's slices as they were last read or written.
 	expected expectations.Store
-	states   syncStates
+	// states holds a *syncState for each key.
+	states sync.Map
 	// running is read-locked by each sync, so that stop can wait for them.
 	running sync.RWMutex
 }
@@ -54,7 +55,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	start := r.Clock.Now()
 	defer func() { r.metrics.EndpointsSyncDuration.Observe(r.Clock.Since(start).Seconds()) }()
 
-	in := &input{key: request.NamespacedName, syncState: r.states.get(request.NamespacedName)}
+	in := &input{key: request.NamespacedName, syncState: r.stateOf(request.NamespacedName)}
 	again, err := r.sync(ctx, in)
 	switch {
 	case errors.Is(err, expectations.ErrStale):
@@ -105,7 +106,7 @@ func (r *reconciler) isOurs(endpoints *corev1.Endpoints) bool {
 }
 
 func (r *reconciler) forget(in *input) {
-	r.states.forget(in.key)
+	r.states.Delete(in.key)
 	r.expected.Forget(in.key)
 	// An object that has opted in must be synced when its Service appears or loses its selector.
 	if in.endpoints == nil || !slicemirror.OptedIn(in.endpoints.Labels) {

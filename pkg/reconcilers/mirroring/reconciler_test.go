@@ -193,7 +193,11 @@ func TestNothingIsRememberedOfADeletedObject(t *testing.T) {
 	w.must(w.api.Delete(t.Context(), e))
 	w.sync("db")
 	w.sync("db")
-	if n := len(w.r.states.byKey); n != 0 || w.metric("num_endpoint_slices") != 0 {
+	n := 0
+	for range w.r.states.Range {
+		n++
+	}
+	if n != 0 || w.metric("num_endpoint_slices") != 0 {
 		t.Errorf("%d objects and %v slices are remembered", n, w.metric("num_endpoint_slices"))
 	}
 	if !w.r.expected.Matches(client.ObjectKeyFromObject(e), expectations.Versions{"any": "1"}) {

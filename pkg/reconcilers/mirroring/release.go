@@ -83,7 +83,7 @@ func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedN
 
 // releaseOne does the next step of a hand-back, and reports whether it is over. On the last try it leaves no marks.
 func (r *reconciler) releaseOne(ctx context.Context, key types.NamespacedName, lastTry bool) (bool, error) {
-	in := &input{key: key, syncState: r.states.get(key)}
+	in := &input{key: key, syncState: r.stateOf(key)}
 	endpoints := &corev1.Endpoints{}
 	err := r.Live.Get(ctx, key, endpoints)
 	if err == nil {
@@ -120,20 +120,17 @@ func forEach(keys []types.NamespacedName, step func(types.NamespacedName) (done 
 			if done[i], errs[i] = step(key); errs[i] != nil {
 				done[i], errs[i] = false, fmt.Errorf("hand back Endpoints %s: %w", key, errs[i])
 			}
-			return errs[i]
+			return nil
 		})
 	}
-	err := group.Wait()
+	_ = group.Wait() // The errors are in errs.
 	var rest []types.NamespacedName
 	for i, key := range keys {
 		if !done[i] {
 			rest = append(rest, key)
 		}
 	}
-	if err != nil {
-		return rest, errors.Join(errs...)
-	}
-	return rest, nil
+	return rest, errors.Join(errs...)
 }
 
 // findHeld returns the Endpoints that have a mark or a slice of Usher's.

@@ -3,21 +3,18 @@
 package mirroring
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/usher/usher/internal/kube"
@@ -30,6 +27,8 @@ import (
 const MaxSliceSize = 1000
 
 const workers = 5
+
+var requestsForSlice = controllers.NamedByLabel(discoveryv1.LabelServiceName)
 
 // Options configure the reconciler.
 type Options struct {
@@ -113,11 +112,4 @@ func (o Options) watchOptedIn(mgr manager.Manager, b *builder.Builder, r *reconc
 	kind := kube.MetadataOf(corev1.SchemeGroupVersion.WithKind("Endpoints"))
 	b.WatchesRawSource(source.Kind[client.Object](marked, kind, &handler.EnqueueRequestForObject{}))
 	return mgr.Add(marked)
-}
-
-func requestsForSlice(_ context.Context, slice client.Object) []reconcile.Request {
-	if name := slice.GetLabels()[discoveryv1.LabelServiceName]; name != "" {
-		return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: slice.GetNamespace(), Name: name}}}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package mirroring
 
 import (
-	"sync"
 	"time"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -36,25 +35,7 @@ func versionsOf(slices []discoveryv1.EndpointSlice) expectations.Versions {
 	return versions
 }
 
-type syncStates struct {
-	mu    sync.Mutex
-	byKey map[types.NamespacedName]*syncState
-}
-
-func (s *syncStates) get(key types.NamespacedName) *syncState {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.byKey == nil {
-		s.byKey = map[types.NamespacedName]*syncState{}
-	}
-	if s.byKey[key] == nil {
-		s.byKey[key] = &syncState{}
-	}
-	return s.byKey[key]
-}
-
-func (s *syncStates) forget(key types.NamespacedName) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.byKey, key)
+func (r *reconciler) stateOf(key types.NamespacedName) *syncState {
+	state, _ := r.states.LoadOrStore(key, &syncState{})
+	return state.(*syncState)
 }

@@ -11,10 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/usher/usher/internal/katib/triallogs"
@@ -63,7 +61,7 @@ func Add(mgr manager.Manager, options Options) error {
 	c, err := builder.ControllerManagedBy(mgr).
 		Named(ControllerName).
 		For(&v1beta1.Trial{}).
-		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(labelledTrial)).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(controllers.NamedByLabel(v1beta1.LabelTrialName))).
 		WatchesRawSource(source.Func(r.runs.start)).
 		WithOptions(controllers.Options(workers, firstRetry, recheck)).
 		Build(r)
@@ -72,12 +70,4 @@ func Add(mgr manager.Manager, options Options) error {
 	}
 	r.jobs = newJobWatches(mgr.GetCache(), r.Live, c, r.runs.noteJob)
 	return nil
-}
-
-func labelledTrial(_ context.Context, pod client.Object) []reconcile.Request {
-	name, ok := pod.GetLabels()[v1beta1.LabelTrialName]
-	if !ok {
-		return nil
-	}
-	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: pod.GetNamespace(), Name: name}}}
 }
