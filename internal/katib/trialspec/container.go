@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -17,6 +18,8 @@ type container struct {
 	// words are the command and then the arguments, each a string or a *slot.
 	words []any
 	env   *environment
+	// joined parses the words as one script, on first use.
+	joined func() lexed
 }
 
 func newContainer(object map[string]any, path *field.Path) container {
@@ -40,6 +43,7 @@ func newContainer(object map[string]any, path *field.Path) container {
 			s.env = c.env
 		}
 	}
+	c.joined = sync.OnceValue(func() lexed { return lex(strings.Join(c.maskedWords(), " ")) })
 	return c
 }
 

@@ -1,147 +1,205 @@
 package trialspec
 
 import (
+	"errors"
 	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
-// lexed is what a POSIX shell would make of a script, as far as the shell rule needs to know.
+// lexed is what the shell rule needs to know about a script.
 type lexed struct {
-	// holes has the quoting of each hole, in order.
+	// holes has the quoting of each hole, in order. A hole is unquoted unless the syntax tree shows that it is quoted.
 	holes []quoting
-	// malformed is set by an open quote or a stray parenthesis.
+	// malformed is set if the text was not written for sh: it does not parse, or it has parentheses as in shape=(1,2).
 	malformed bool
-	// dynamic is set if the shell would do more than split the script into words and remove their quotes.
-	dynamic bool
-	// words are the result of that, if neither flag is set.
-	words []string
 }
 
-type lexer struct {
-	lexed
-	rest string
-	// word is the word being read, or nil between words.
-	word *strings.Builder
-	// hereDocument is the delimiter of the document that starts on the next line, if one does.
-	hereDocument  string
-	substitutions int
-}
+// The parser drops NUL and takes a carriage return for a space, which shells do not. Both are replaced before parsing.
+const (
+	holePrefix     = "HOLE_"
+	carriageReturn = "\ue00d"
+)
 
-var hereDocumentStart = regexp.MustCompile(`^<-?[ \t]*['"\\]?(\w+)`)
+var (
+	holeMarker = regexp.MustCompile(holePrefix + `(\d+)_`)
+	// dottedVariable is a syntax error to the parser, but a shell rejects it only when it runs that command.
+	dottedVariable = regexp.MustCompile(`\$\{\w+\.[\w.]*\}`)
+)
 
+// lex reads a script as Bash, or else in another dialect that accepts it, since we do not know which shell an image has.
 func lex(script string) lexed {
-	l := lexer{rest: script}
-	for l.rest != "" {
-		l.step()
+	script = dottedVariable.ReplaceAllLiteralString(script, "${a}")
+	parts := strings.Split(strings.NewReplacer(holePrefix, "hole_", "\r", carriageReturn).Replace(script), hole)
+	count := len(parts) - 1
+	for i := range count {
+		parts[i] += holePrefix + strconv.Itoa(i) + "_"
 	}
-	l.endWord()
-	l.malformed = l.malformed || l.substitutions > 0
-	return l.lexed
-}
+	script = strings.Join(parts, "")
 
-func (l *lexer) step() {
-	switch c := l.take(1); {
-	case c == " " || c == "\t":
-		l.endWord()
-	case c == "\n":
-		l.endWord()
-		l.dynamic = true
-		l.skipHereDocument()
-	case c == "#" && l.word == nil:
-		l.dynamic = true
-		l.note(l.takeUntil("\n"), quoted)
-	case c == `\`:
-		l.write(strings.TrimPrefix(l.take(1), "\n"), unquoted)
-	case c == "'":
-		l.write(l.takeUntil("'"), quoted)
-		l.malformed = l.take(1) == "" || l.malformed
-	case c == `"`:
-		l.doubleQuoted()
-	default:
-		l.plain(c)
+	file, err := parseScript(script, syntax.LangBash)
+	if repaired, ok := repair(script, err); ok {
+		if repairedFile, stillErr := parseScript(repaired, syntax.LangBash); stillErr == nil {
+			script, file, err = repaired, repairedFile, nil
+		}
 	}
-}
-
-func (l *lexer) plain(c string) {
+	result := inspect(file, count)
 	switch {
-	case c == "$" && strings.HasPrefix(l.rest, "("), c == "(" && l.word == nil:
-		if c == "$" {
-			l.take(1)
+	case err != nil:
+		// A shell may take (( for two opening parentheses, but the parser always expects arithmetic.
+		if file, err := parseScript(strings.ReplaceAll(script, "((", "( ("), syntax.LangPOSIX); err == nil {
+			return inspect(file, count)
 		}
-		l.substitutions++
-	case c == "(" && l.substitutions > 0:
-		l.substitutions++
-	case c == ")" && l.substitutions > 0:
-		l.substitutions--
-	case c == "(" || c == ")":
-		l.malformed = true
-	case c == "<":
-		if match := hereDocumentStart.FindStringSubmatch(l.rest); match != nil {
-			l.hereDocument = match[1]
+		if file, err := parseScript(script, syntax.LangZsh); err == nil {
+			result = inspect(file, count)
 		}
-	}
-	l.dynamic = l.dynamic || strings.ContainsAny(c, "$`;&|<>()*?[~")
-	l.write(c, unquoted)
-}
-
-func (l *lexer) doubleQuoted() {
-	l.write("", quoted)
-	for {
-		switch c := l.take(1); {
-		case c == "":
-			l.malformed = true
-			return
-		case c == `"`:
-			return
-		case c == `\` && l.rest != "" && strings.ContainsAny(l.rest[:1], "$`\"\\\n"):
-			l.write(strings.TrimPrefix(l.take(1), "\n"), quoted)
-		default:
-			l.dynamic = l.dynamic || c == "$" || c == "`"
-			l.write(c, quoted)
+		result.malformed = true
+	case count > 0 && strings.Contains(script, "$'"):
+		// Bash lets a backslash escape the end of this kind of quote, and dash does not.
+		if file, err := parseScript(script, syntax.LangPOSIX); err == nil {
+			for i, q := range inspect(file, count).holes {
+				result.holes[i] = max(result.holes[i], q)
+			}
 		}
 	}
+	return result
 }
 
-func (l *lexer) skipHereDocument() {
-	for l.hereDocument != "" && l.rest != "" {
-		line := l.takeUntil("\n")
-		l.take(1)
-		l.note(line, quoted)
-		if strings.TrimLeft(line, "\t") == l.hereDocument {
-			l.hereDocument = ""
+// inspect finds the holes in a syntax tree. It does not recurse, because each && or | adds a level to the tree.
+func inspect(file *syntax.File, holeCount int) lexed {
+	type item struct {
+		node    syntax.Node
+		quoting quoting
+		// inSubshell is set between the parentheses of a subshell or a command substitution.
+		inSubshell bool
+	}
+	result := lexed{holes: slices.Repeat([]quoting{unquoted}, holeCount)}
+	mark := func(text string) {
+		for _, match := range holeMarker.FindAllStringSubmatch(text, -1) {
+			if i, err := strconv.Atoi(match[1]); err == nil && i < holeCount {
+				result.holes[i] = quoted
+			}
 		}
 	}
-}
-
-func (l *lexer) take(n int) string {
-	n = min(n, len(l.rest))
-	taken := l.rest[:n]
-	l.rest = l.rest[n:]
-	return taken
-}
-
-func (l *lexer) takeUntil(end string) string {
-	before, _, _ := strings.Cut(l.rest, end)
-	return l.take(len(before))
-}
-
-func (l *lexer) note(text string, q quoting) {
-	for range strings.Count(text, hole) {
-		l.holes = append(l.holes, q)
+	for stack := []item{{node: file, quoting: unquoted}}; len(stack) > 0; {
+		parent := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		switch node := parent.node.(type) {
+		case *syntax.Lit:
+			if parent.quoting == quoted {
+				mark(node.Value)
+			}
+		case *syntax.SglQuoted:
+			mark(node.Value)
+		case *syntax.Comment:
+			mark(node.Text)
+		case *syntax.DblQuoted:
+			parent.quoting = quoted
+		case *syntax.CmdSubst, *syntax.ArithmExp, *syntax.Subshell:
+			parent.quoting, parent.inSubshell = unquoted, true
+		case *syntax.ArrayExpr, *syntax.ExtGlob, *syntax.ProcSubst, *syntax.FuncDecl, *syntax.CaseClause:
+			result.malformed = result.malformed || !parent.inSubshell
+		}
+		syntax.Walk(parent.node, func(node syntax.Node) bool {
+			if child := (item{node, parent.quoting, parent.inSubshell}); node != nil && node != parent.node {
+				if redirect, ok := parent.node.(*syntax.Redirect); ok && node == redirect.Hdoc {
+					child.quoting = quoted
+				}
+				stack = append(stack, child)
+			}
+			return node == parent.node
+		})
 	}
+	return result
 }
 
-func (l *lexer) write(text string, q quoting) {
-	l.note(text, q)
-	if l.word == nil {
-		l.word = &strings.Builder{}
+var (
+	expansionChars  = regexp.MustCompile(`^(?s:[^\\$*?[~]|\\.)*[$*?[~]`)
+	unquotedEscape  = regexp.MustCompile(`(?s)\\(.?)`)
+	escapeInDoubles = regexp.MustCompile("\\\\([$`\"\\\\])")
+)
+
+// literalWords splits a script into words and removes their quotes. It returns nil if a shell would do more than that.
+func literalWords(script string) (words []string) {
+	// The added command keeps the first word from being read as a keyword or an assignment.
+	script = ": " + strings.ReplaceAll(script, "\r", carriageReturn)
+	file, err := parseScript(script, syntax.LangPOSIX)
+	if err != nil || len(file.Stmts) != 1 || len(file.Last) > 0 {
+		return nil
 	}
-	l.word.WriteString(text)
+	statement := file.Stmts[0]
+	call, isCall := statement.Cmd.(*syntax.CallExpr)
+	if !isCall || statement.Background || len(statement.Redirs) > 0 || len(statement.Comments) > 0 {
+		return nil
+	}
+	for _, word := range call.Args[1:] {
+		text, ok := literalText(word.Parts, unquoted)
+		if !ok {
+			return nil
+		}
+		words = append(words, strings.ReplaceAll(text, carriageReturn, "\r"))
+	}
+	return words
 }
 
-func (l *lexer) endWord() {
-	if l.word != nil {
-		l.words = append(l.words, l.word.String())
-		l.word = nil
+func literalText(parts []syntax.WordPart, q quoting) (string, bool) {
+	var all strings.Builder
+	for _, part := range parts {
+		text, ok := "", false
+		switch part := part.(type) {
+		case *syntax.SglQuoted:
+			text, ok = part.Value, true
+		case *syntax.DblQuoted:
+			text, ok = literalText(part.Parts, quoted)
+		case *syntax.Lit:
+			if q == quoted {
+				text, ok = escapeInDoubles.ReplaceAllString(part.Value, "$1"), true
+			} else {
+				text, ok = unquotedEscape.ReplaceAllString(part.Value, "$1"), !expansionChars.MatchString(part.Value)
+			}
+		}
+		if !ok {
+			return "", false
+		}
+		all.WriteString(text)
 	}
+	return all.String(), true
+}
+
+// repair corrects two kinds of script that run although the parser rejects them.
+func repair(script string, err error) (string, bool) {
+	failure, ok := errors.AsType[syntax.ParseError](err)
+	// A shell ends a here-document at the end of the script.
+	if delimiter, err := strconv.Unquote(strings.TrimPrefix(failure.Text, "unclosed here-document ")); err == nil {
+		return script + "\n\n" + delimiter, true
+	}
+	// A container's arguments follow the image's entrypoint, so they may start with a keyword or an operator.
+	return ": " + script, ok && failure.Pos.Offset() == 0
+}
+
+// parseScript returns, along with an error, the statements before it, which a shell may still run.
+func parseScript(script string, dialect syntax.LangVariant) (*syntax.File, error) {
+	file, err := syntax.NewParser(syntax.Variant(dialect), syntax.KeepComments(true)).Parse(depthLimiter{strings.NewReader(script)}, "")
+	if err != nil {
+		// The last statement may be incomplete.
+		file = &syntax.File{Stmts: file.Stmts[:max(0, len(file.Stmts)-1)]}
+	}
+	return file, err
+}
+
+// maxStackFrames allows about 100 levels of nesting in a script.
+const maxStackFrames = 2000
+
+// depthLimiter stops the parser, which recurses with no limit of its own and reads its input 1 KiB at a time.
+type depthLimiter struct{ script *strings.Reader }
+
+func (d depthLimiter) Read(buffer []byte) (int, error) {
+	if runtime.Callers(maxStackFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return d.script.Read(buffer)
 }

@@ -131,8 +131,8 @@ func (p *patch) runUnderShell(at string, c *corev1.Container, opts PodOptions) e
 		var err error
 		if command, err = opts.Entrypoint(c.Image); err != nil {
 			// Most such arguments need only their quotes removed, and that can be done with no answer from a registry.
-			if script := lex(strings.Join(c.Args, " ")); !script.dynamic && !script.malformed && len(script.words) > 0 {
-				p.set(at+"/args", script.words)
+			if words := literalWords(strings.Join(c.Args, " ")); len(words) > 0 {
+				p.set(at+"/args", words)
 				return nil
 			}
 			return fmt.Errorf("%w, and the entrypoint of %s is unknown (%w): give it a command", ErrNeedEntrypoint, c.Image, err)

@@ -57,7 +57,7 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 		}
 		return c.name != "" && c.name == t.spec.PrimaryContainerName
 	}
-	if i := slices.IndexFunc(containers, func(c container) bool { return isPrimary(c) && needsShell(c.maskedWords()) }); i >= 0 && !isSet {
+	if i := slices.IndexFunc(containers, func(c container) bool { return isPrimary(c) && needsShell(c.maskedWords(), c.joined) }); i >= 0 && !isSet {
 		t.shellCommand = containers[i].path
 	}
 	if setting == "true" {
@@ -75,18 +75,17 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 	for _, c := range containers {
 		words := c.maskedWords()
 		if t.shellCommand != nil && isPrimary(c) {
-			markScript(c.words, strings.Join(words, " "))
+			markScript(c.words, c.joined().holes)
 		}
-		if i := scriptIndex(words); i >= 0 {
-			markScript(c.words[i:i+1], words[i])
+		if i := scriptIndex(words); i >= 0 && strings.Contains(words[i], hole) {
+			markScript(c.words[i:i+1], lex(words[i]).holes)
 		}
 	}
 	return nil
 }
 
-// markScript records how the placeholders of words, which make up script, are quoted.
-func markScript(words []any, script string) {
-	holes := lex(script).holes
+// markScript records how the placeholders of words are quoted, given the holes of the script that the words make up.
+func markScript(words []any, holes []quoting) {
 	for _, word := range words {
 		if s, ok := word.(*slot); ok {
 			for i := range s.uses {
@@ -112,7 +111,7 @@ var (
 )
 
 // needsShell reports whether a container's own words only make sense as Katib runs them: joined, under a shell.
-func needsShell(words []string) bool {
+func needsShell(words []string, joined func() lexed) bool {
 	if len(words) == 0 {
 		return false
 	}
@@ -120,11 +119,11 @@ func needsShell(words []string) bool {
 		// Any further words are the script's parameters if it reads them, and otherwise more of the script.
 		return len(words) > 3 && !positional.MatchString(words[2])
 	}
-	// These words would not have survived Katib's shell, so they were written to run without one.
-	if holdsCode(words) || slices.ContainsFunc(words, unquotedJSON.MatchString) || lex(strings.Join(words, " ")).malformed {
+	if !shellOnly.MatchString(words[0]) && !slices.ContainsFunc(words, shellSyntax.MatchString) {
 		return false
 	}
-	return shellOnly.MatchString(words[0]) || slices.ContainsFunc(words, shellSyntax.MatchString)
+	// Words that Katib's shell would have broken were written to run without one.
+	return !holdsCode(words) && !slices.ContainsFunc(words, unquotedJSON.MatchString) && !joined().malformed
 }
 
 // namesShell reports whether words begin with the one form of shell that Katib keeps in place of its own.

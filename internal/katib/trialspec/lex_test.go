@@ -1,0 +1,87 @@
+package trialspec
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestQuotingOfAHole(t *testing.T) {
+	for script, want := range map[string]quoting{
+		`a %v`:                                   unquoted,
+		`a "x%v"`:                                quoted,
+		`a '%v'`:                                 quoted,
+		`a "${X:-%v}"`:                           quoted,
+		`a "$(b %v)"`:                            unquoted,
+		"a \"`b %v`\"":                           unquoted,
+		`a "$((%v))"`:                            unquoted,
+		`a "$(b "%v")"`:                          quoted,
+		"a\n# %v":                                quoted,
+		"a <<END\n%v\nEND":                       quoted,
+		"a <<END\n$(b %v)\nEND":                  unquoted,
+		"a <<'END'\n$(b %v)\nEND":                quoted,
+		"a <<END\n%v\n  END":                     quoted,
+		"a <<< b\nc %v":                          unquoted,
+		"a b\r#%v":                               unquoted,
+		`a "HOLE_0_" %v`:                         unquoted,
+		`a $'\' %v '\'`:                          unquoted,
+		`a $'it\'s' "%v"`:                        quoted,
+		`((a); b "%v")`:                          quoted,
+		`a ${(U)X} "%v"`:                         quoted,
+		`| a "%v"`:                               quoted,
+		"a \"%v\"\nb\nc 'is not closed":          quoted,
+		`a "%v`:                                  unquoted,
+		strings.Repeat("a && ", 5000) + `b "%v"`: quoted,
+		strings.Repeat("$(", 30) + `b "%v"` + strings.Repeat(")", 30): quoted,
+	} {
+		if got := lex(strings.ReplaceAll(script, "%v", hole)).holes; !slices.Equal(got, []quoting{want}) {
+			t.Errorf("%.80q: got %v, want %v", script, got, want)
+		}
+	}
+}
+
+func TestMalformedScripts(t *testing.T) {
+	for script, want := range map[string]bool{
+		`it's`: true, `f(1)`: true, `shape=(1,2)`: true, `a --only=+(b)`: true, `a <(b)`: true,
+		`a ${X:0:3} &> log`: false, `a $(b <(c))`: false, `a ${b.c}`: false, `done "a b"`: false, "a <<END\nb": false,
+	} {
+		if got := lex(script).malformed; got != want {
+			t.Errorf("%q: got %v, want %v", script, got, want)
+		}
+	}
+}
+
+func TestLiteralWords(t *testing.T) {
+	for script, want := range map[string][]string{
+		`if a=1 'b c' "d\"\e" f\ \* {g,h} ""`: {"if", "a=1", "b c", `d"\e`, "f *", "{g,h}", ""},
+		`a "$B"`:                              nil, `a *`: nil, `~/a`: nil, `a > b`: nil, `a &`: nil, `a; b`: nil, `a | b`: nil, `a # b`: nil, `a 'b`: nil,
+	} {
+		if got := literalWords(script); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestDeepNestingIsNotParsedToTheEnd(t *testing.T) {
+	for _, opening := range []string{"$(", "(", "$((", `"$(`, "${a:-", "{ ", "if "} {
+		script := strings.Repeat(opening, 500_000/len(opening)) + `"` + hole + `"`
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		got := lex(script)
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; !got.malformed || got.holes[0] != unquoted || allocated > 8<<20 {
+			t.Errorf("%q: got %+v after allocating %d MiB", opening, got, allocated>>20)
+		}
+	}
+}
+
+func FuzzLex(f *testing.F) {
+	f.Add("a <<E; b '\x00' # c\n$(d \"\x00\")\nE\nif [[ $'e' ]]; then f=(\x00); fi")
+	f.Fuzz(func(t *testing.T, script string) {
+		literalWords(script)
+		if got, want := len(lex(script).holes), strings.Count(script, hole); got != want {
+			t.Errorf("%q has %d holes, want %d", script, got, want)
+		}
+	})
+}
