@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/kube/manifest"
-	"github.com/usher/usher/internal/kube/quantity"
+	"github.com/usher/usher/internal/kube/shape"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -94,7 +94,7 @@ func sendNoise(ctx context.Context, t *testing.T, object *unstructured.Unstructu
 		t.Errorf("%s got no answer: %v", object.GetName(), err)
 	}
 	// The API server parses a pod's quantities itself, with no limit, before it calls any webhook.
-	if resource == "pods" && len(quantity.Check(object.Object, reflect.TypeFor[corev1.Pod](), nil)) > 0 || kube.Create(ctx, object) != nil {
+	if resource == "pods" && len(shape.CheckQuantitiesIn(object.Object, reflect.TypeFor[corev1.Pod](), nil)) > 0 || kube.Create(ctx, object) != nil {
 		return
 	}
 	// Whether these are refused is no matter.

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/trialspec"
-	"github.com/usher/usher/internal/kube/quantity"
+	"github.com/usher/usher/internal/kube/shape"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -48,7 +48,7 @@ func (v *katibValidator) job(job *unstructured.Unstructured, template *katib.Tri
 
 // decodeTrialPart fails in silence, as Conform has already reported whatever does not decode.
 func decodeTrialPart[T any](object map[string]any) (*T, bool) {
-	if len(quantity.Check(object, reflect.TypeFor[T](), nil)) > 0 {
+	if len(shape.CheckQuantitiesIn(object, reflect.TypeFor[T](), nil)) > 0 {
 		return nil, false
 	}
 	typed := new(T)

@@ -81,7 +81,7 @@ func samplePoints(exp *katib.Experiment, limit int) (points [][]katib.ParameterA
 	}
 	var standIns []katib.ParameterAssignment
 	for _, declared := range exp.Spec.TrialTemplate.TrialParameters {
-		if !known.Has(declared.Reference) && !trialspec.IsFact(declared.Reference) {
+		if !known.Has(declared.Reference) && !trialspec.IsJobReference(declared.Reference) {
 			standIns = append(standIns, katib.ParameterAssignment{Name: declared.Reference, Value: "1"})
 		}
 	}

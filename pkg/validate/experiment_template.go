@@ -76,11 +76,11 @@ func (v *katibValidator) manifest(exp *katib.Experiment, text string) {
 	}
 	kind := template.GroupVersionKind()
 	v.trialKind(kind, template.Path)
-	if command := template.ShellCommand(); command != nil && v.Full {
+	if command := template.ShellCommand; command != nil && v.Full {
 		v.Warn(command, "its words need a shell, so they are joined and run by sh -c, as Katib does: "+
 			`give each argument a word of its own, or annotate the job with %s: "false" to run them as written`, trialspec.AnnotationShell)
 	}
-	for _, path := range template.Lookalikes() {
+	for _, path := range template.Lookalikes {
 		v.Warn(path, "holds text that looks like a placeholder and will not be filled: declare it in trialParameters, and write ${trialParameters.NAME}")
 	}
 	// Katib substitutes text. In JSON that leaves a string, and its own check of a Job fills in a word.

@@ -14,9 +14,7 @@ func Suggestion(suggestion *katib.Suggestion, opts ExperimentOptions) (field.Err
 	if spec.Algorithm == nil || spec.Algorithm.AlgorithmName == "" {
 		v.Deny(field.Required(path.Child("algorithm", "algorithmName"), "name the Experiment's algorithm"))
 	}
-	if spec.Requests < 0 {
-		v.Deny(field.Invalid(path.Child("requests"), spec.Requests, "must be 0 or more"))
-	}
+	atLeast(&v.validator, &spec.Requests, 0, path.Child("requests"))
 	v.earlyStopping(spec.EarlyStopping, path.Child("earlyStopping"))
 	v.resumePolicy(spec.ResumePolicy, path.Child("resumePolicy"))
 	return v.Errors, v.Warnings

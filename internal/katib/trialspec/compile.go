@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/internal/kube/shape"
 )
 
 // lookalike matches the usual slips in writing a placeholder.
@@ -19,14 +21,14 @@ type compiler struct {
 	errs       field.ErrorList
 }
 
-func (c *compiler) node(node any, s shape, path *field.Path) any {
+func (c *compiler) node(node any, t shape.Type, path *field.Path) any {
 	switch node := node.(type) {
 	case map[string]any:
-		return c.object(node, s, path)
+		return c.object(node, t, path)
 	case []any:
 		list := make([]any, len(node))
 		for i, element := range node {
-			list[i] = c.node(element, s.element(), path.Index(i))
+			list[i] = c.node(element, t.Element(), path.Index(i))
 		}
 		return list
 	}
@@ -39,7 +41,7 @@ func (c *compiler) node(node any, s shape, path *field.Path) any {
 		return node
 	}
 	_, isBare := node.(bare)
-	found := &slot{path: path, shape: s, bare: isBare, texts: texts}
+	found := &slot{path: path, shape: t, bare: isBare, texts: texts}
 	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
 		found.uses = append(found.uses, use{name: match[1]})
 	}
@@ -47,15 +49,15 @@ func (c *compiler) node(node any, s shape, path *field.Path) any {
 	return found
 }
 
-func (c *compiler) object(object map[string]any, s shape, path *field.Path) map[string]any {
+func (c *compiler) object(object map[string]any, t shape.Type, path *field.Path) map[string]any {
 	compiled := make(map[string]any, len(object))
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if placeholder.MatchString(key) {
 			c.errs = append(c.errs, field.Invalid(path, key, "a placeholder can fill a value, but not the name of a field"))
 			continue
 		}
-		member, _ := s.member(key, object[key])
-		compiled[key] = c.node(object[key], member, s.pathTo(path, key))
+		member, _ := memberType(t, key, object[key])
+		compiled[key] = c.node(object[key], member, t.MemberPath(path, key))
 	}
 	if compiled["command"] != nil || compiled["args"] != nil || compiled["env"] != nil {
 		c.containers = append(c.containers, newContainer(compiled, path))

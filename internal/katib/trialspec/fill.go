@@ -13,13 +13,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/kube/fielderrors"
+	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // A slot is a string that holds placeholders. texts has what comes before, between and after its uses.
 type slot struct {
 	path  *field.Path
-	shape shape
+	shape shape.Type
 	bare  bool
 	texts []string
 	uses  []use
@@ -65,7 +66,7 @@ func (t *Template) Fill(trialName string, assignments []v1beta1.ParameterAssignm
 	}
 	metadata := child(job.Object, "metadata")
 	metadata["name"], metadata["namespace"] = trialName, t.namespace
-	if t.shellCommand != nil {
+	if t.ShellCommand != nil {
 		child(metadata, "annotations")[AnnotationShell] = "true"
 	}
 	return job, fielderrors.First(f.errs)
@@ -136,7 +137,7 @@ func (f *filler) slot(s *slot) (any, *field.Error) {
 	text.WriteString(s.texts[len(s.uses)])
 	value, ok := s.convert(text.String())
 	if !ok {
-		return nil, field.TypeInvalid(s.path, text.String(), s.shape.rule(text.String()))
+		return nil, field.TypeInvalid(s.path, text.String(), s.shape.Rule(text.String()))
 	}
 	return value, nil
 }
@@ -144,19 +145,19 @@ func (f *filler) slot(s *slot) (any, *field.Error) {
 // convert gives the filled text the type of the slot's field.
 func (s *slot) convert(text string) (any, bool) {
 	switch {
-	case s.shape.isInteger():
+	case s.shape.IsInteger():
 		number, ok := parseInteger(text)
-		return number, ok && !s.shape.goType.OverflowInt(number)
-	case s.shape.is(reflect.Float64):
+		return number, ok && !s.shape.Go.OverflowInt(number)
+	case s.shape.Is(reflect.Float64):
 		return parseFloat(text)
-	case s.shape.is(reflect.Bool):
+	case s.shape.Is(reflect.Bool):
 		return parseBool(text)
-	case s.shape == shapeOf[intstr.IntOrString]():
+	case s.shape == shape.For[intstr.IntOrString]():
 		if number, ok := parseInteger(text); ok {
-			return number, s.shape.holds(number)
+			return number, s.shape.Accepts(number)
 		}
-	case s.shape.goType != nil:
-		return text, s.shape.is(reflect.String) || s.shape.holds(text)
+	case s.shape.Go != nil:
+		return text, s.shape.Is(reflect.String) || s.shape.Accepts(text)
 	case s.bare:
 		if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return number, true

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/internal/kube/shape"
 )
 
 // ValueChecks returns, for each parameter, a function that says why the template cannot take one of its values.
@@ -14,13 +16,13 @@ func (t *Template) ValueChecks() map[string]func(value string) error {
 	type demand struct {
 		parameter string
 		quoting   quoting
-		shape     shape
+		shape     shape.Type
 	}
 	seen, checks := map[demand]bool{}, map[string]func(string) error{}
 	for _, s := range t.slots {
 		for _, use := range s.uses {
 			d := demand{parameter: t.references[use.name].parameter, quoting: use.quoting}
-			if len(s.uses) == 1 && s.texts[0] == "" && s.texts[1] == "" && !s.shape.is(reflect.String) {
+			if len(s.uses) == 1 && s.texts[0] == "" && s.texts[1] == "" && !s.shape.Is(reflect.String) {
 				d.shape = s.shape
 			}
 			if d.parameter == "" || seen[d] {
@@ -33,7 +35,7 @@ func (t *Template) ValueChecks() map[string]func(value string) error {
 					return fmt.Errorf("in %s, %w", s.path, err)
 				}
 				if _, ok := (&slot{shape: d.shape}).convert(value); !ok {
-					return fmt.Errorf("it fills %s, which %s", s.path, d.shape.rule(value))
+					return fmt.Errorf("it fills %s, which %s", s.path, d.shape.Rule(value))
 				}
 				if earlier == nil {
 					return nil
@@ -54,13 +56,10 @@ func (t *Template) FilledFields() sets.Set[string] {
 	return paths
 }
 
-// Lookalikes returns the paths of the strings that hold what was probably meant for a placeholder.
-func (t *Template) Lookalikes() []*field.Path { return t.lookalikes }
-
 // TypedField returns the path of a number or boolean that a placeholder fills, or nil if all are strings.
 func (t *Template) TypedField() *field.Path {
 	for _, s := range t.slots {
-		if s.shape.isInteger() || s.shape.is(reflect.Float64) || s.shape.is(reflect.Bool) {
+		if s.shape.IsInteger() || s.shape.Is(reflect.Float64, reflect.Bool) {
 			return s.path
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/collector"
-	"github.com/usher/usher/internal/kube/quantity"
+	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -86,7 +86,7 @@ func finishTemplate(trial *v1beta1.Trial, template PodTemplate, opts PodOptions)
 	if err != nil {
 		return false, err
 	}
-	if errs := quantity.CheckJSON(data, reflect.TypeFor[corev1.PodTemplateSpec](), template.Path); len(errs) > 0 {
+	if errs := shape.CheckQuantities(data, reflect.TypeFor[corev1.PodTemplateSpec](), template.Path); len(errs) > 0 {
 		return false, errs[0]
 	}
 	var pod corev1.PodTemplateSpec

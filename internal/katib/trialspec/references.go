@@ -46,7 +46,7 @@ func CheckDeclarations(exp *v1beta1.Experiment) (errs field.ErrorList) {
 		case references.Has(d.Reference):
 			errs = append(errs, field.Invalid(reference, d.Reference, "is referenced twice: declare one placeholder, and use it in both places"))
 		// With no parameters, as in an architecture search, it is the algorithm that names what it assigns.
-		case len(parameters) > 0 && !parameters.Has(d.Reference) && !IsFact(d.Reference):
+		case len(parameters) > 0 && !parameters.Has(d.Reference) && !IsJobReference(d.Reference):
 			errs = append(errs, field.Invalid(reference, d.Reference, "must be the name of an entry of spec.parameters, or ${trialSpec.X} "+
 				"where X is Name, Namespace, Kind, APIVersion, Labels[key] or Annotations[key]"))
 		}
@@ -64,13 +64,13 @@ func CheckDeclarations(exp *v1beta1.Experiment) (errs field.ErrorList) {
 
 func isPlaceholderName(name string) bool { return name != "" && !strings.ContainsAny(name, "{}\n") }
 
-// IsFact reports whether a reference is to a fact about the job, such as its name, and not to a parameter.
-func IsFact(text string) bool {
-	_, ok := (&Template{}).facts()[text]
+// IsJobReference reports whether a reference is to a property of the job, such as its name, and not to a parameter.
+func IsJobReference(text string) bool {
+	_, ok := (&Template{}).jobReferences()[text]
 	return ok || metadataReference.MatchString(text)
 }
 
-func (t *Template) facts() map[string]reference {
+func (t *Template) jobReferences() map[string]reference {
 	return map[string]reference{
 		"${trialSpec.Name}":       {trialName: true},
 		"${trialSpec.Namespace}":  {constant: t.namespace},
@@ -88,14 +88,14 @@ func (t *Template) bindReferences() (errs field.ErrorList) {
 		}
 	}
 	t.references = map[string]reference{}
-	facts := t.facts()
+	jobReferences := t.jobReferences()
 	for i, d := range t.spec.TrialParameters {
 		path := templatePath.Child("trialParameters").Index(i)
 		if isPlaceholderName(d.Name) && !used.Has(d.Name) {
 			errs = append(errs, field.Invalid(path.Child("name"), d.Name,
 				fmt.Sprintf("the template never uses it: write ${trialParameters.%s} where the value belongs", d.Name)))
 		}
-		ref, ok := facts[d.Reference]
+		ref, ok := jobReferences[d.Reference]
 		if match := metadataReference.FindStringSubmatch(d.Reference); match != nil {
 			group := strings.ToLower(match[1])
 			value, _ := t.metadataValue(group, match[2])

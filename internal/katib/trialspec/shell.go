@@ -41,9 +41,6 @@ func (q quoting) check(value string) error {
 	return nil
 }
 
-// ShellCommand returns the path of the container that will be run by a shell which it does not name, or nil.
-func (t *Template) ShellCommand() *field.Path { return t.shellCommand }
-
 // applyShellRule decides whether the primary container needs a shell, and marks the values that any shell will read.
 func (t *Template) applyShellRule(containers []container) field.ErrorList {
 	setting, isSet := t.metadataValue("annotations", AnnotationShell)
@@ -58,10 +55,10 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 		return c.name != "" && c.name == t.spec.PrimaryContainerName
 	}
 	if i := slices.IndexFunc(containers, func(c container) bool { return isPrimary(c) && needsShell(c.maskedWords(), c.joined) }); i >= 0 && !isSet {
-		t.shellCommand = containers[i].path
+		t.ShellCommand = containers[i].path
 	}
 	if setting == "true" {
-		t.shellCommand = t.Path
+		t.ShellCommand = t.Path
 		if !slices.ContainsFunc(containers, isPrimary) {
 			// Another controller builds the command, from we know not which fields.
 			for _, s := range t.slots {
@@ -74,7 +71,7 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 	}
 	for _, c := range containers {
 		words := c.maskedWords()
-		if t.shellCommand != nil && isPrimary(c) {
+		if t.ShellCommand != nil && isPrimary(c) {
 			markScript(c.words, c.joined().holes)
 		}
 		if i := scriptIndex(words); i >= 0 && strings.Contains(words[i], hole) {

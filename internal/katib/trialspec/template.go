@@ -25,6 +25,10 @@ type Template struct {
 	Path *field.Path
 	// Size is about how many bytes the manifest has in JSON, before it is filled.
 	Size int
+	// Lookalikes are the paths of the strings that contain what was probably meant to be a placeholder.
+	Lookalikes []*field.Path
+	// ShellCommand is the path of the container for which Usher adds a shell, or nil.
+	ShellCommand *field.Path
 
 	spec      *v1beta1.TrialTemplate
 	namespace string
@@ -32,12 +36,8 @@ type Template struct {
 	// root is the manifest, with a *slot in place of each string that holds placeholders.
 	root  map[string]any
 	slots []*slot
-	// lookalikes are the strings that hold what was probably meant for a placeholder.
-	lookalikes []*field.Path
 	// references holds what each declared placeholder stands for.
 	references map[string]reference
-	// shellCommand is the path of the command that needs a shell, if one does.
-	shellCommand *field.Path
 }
 
 // Parse parses exp's template: its trialSpec if it has one, and otherwise text, which is that of its ConfigMap.
@@ -64,8 +64,8 @@ func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 	kindErrs := t.readKind(manifest)
 	errs := slices.Concat(kindErrs, t.checkMetadata(manifest), checkLabels(exp.Labels, maxLabels))
 	c := compiler{}
-	t.root = c.object(manifest, shapeOfKind(t.kind.GroupKind()), t.Path)
-	t.slots, t.lookalikes = c.slots, c.lookalikes
+	t.root = c.object(manifest, typeOfKind(t.kind.GroupKind()), t.Path)
+	t.slots, t.Lookalikes = c.slots, c.lookalikes
 	errs = fielderrors.First(slices.Concat(errs, c.errs, t.bindReferences(), t.applyShellRule(c.containers)))
 	if len(kindErrs) > 0 {
 		return nil, errs

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/usher/usher/internal/kube/quantity"
 	"github.com/usher/usher/internal/kube/shape"
 )
 
@@ -19,7 +18,7 @@ func JSON(data []byte, into any, path *field.Path) field.ErrorList {
 		return errs
 	}
 	t := reflect.TypeOf(into).Elem()
-	if errs := quantity.CheckJSON(data, t, path); len(errs) > 0 {
+	if errs := shape.CheckQuantities(data, t, path); len(errs) > 0 {
 		return errs
 	}
 	err := json.Unmarshal(data, into)

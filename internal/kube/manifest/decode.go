@@ -27,21 +27,21 @@ func decode(text []byte) ([]document, error) {
 	}
 	documents, err := decodeAll(yaml.NewDecoder(bytes.NewReader(text)).Decode)
 	if err != nil {
-		return nil, withMend(err)
+		return nil, withHint(err)
 	}
 	return documents, nil
 }
 
-// yamlMends are for the decoder's errors that do not say what is wrong.
-var yamlMends = map[string]string{
+// yamlHints are for the decoder's errors that do not say what is wrong.
+var yamlHints = map[string]string{
 	"cannot start any token":      "indent with spaces, not tabs, remove any ``` fence, and quote a value that starts with @ or %",
 	"not allowed in this context": "check the indent here and above, and that a plain space, not a no-break one, follows each colon",
 }
 
-func withMend(err error) error {
-	for ending, mend := range yamlMends {
+func withHint(err error) error {
+	for ending, hint := range yamlHints {
 		if strings.HasSuffix(err.Error(), ending) {
-			return fmt.Errorf("%w: %s", err, mend)
+			return fmt.Errorf("%w: %s", err, hint)
 		}
 	}
 	return err

@@ -2,13 +2,8 @@ package quantity
 
 import (
 	"errors"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 func TestParse(t *testing.T) {
@@ -23,29 +18,5 @@ func TestParse(t *testing.T) {
 		if _, err := Parse(text); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%q gives %v, want ErrTooLarge", text, err)
 		}
-	}
-}
-
-func TestCheckFindsQuantitiesByTheirType(t *testing.T) {
-	for spec, want := range map[string][]string{
-		`{"overhead": {"cpu": "1e-9999", "memory": "1Gi"}}`:                              {"overhead[cpu]"},
-		`{"overhead": {"cpu": 1e-9999}}`:                                                 {"overhead[cpu]"},
-		`{"overhead": {"cpu": "1e-9999", "cpu": "1"}, "overhead": {}}`:                   {"overhead[cpu]"},
-		`{"\u006fverhead": {"cpu": "\u00a01e-9999"}}`:                                    {"overhead[cpu]"},
-		`{"volumes": [{}, {"emptyDir": {"sizeLimit": "1e9999"}}]}`:                       {"volumes[1].emptyDir.sizeLimit"},
-		`{"containers": [{"args": ["1e-9999"]}], "nodeSelector": {"limits": "1e-9999"}}`: nil,
-		`{"overhead": [1], "volumes": 1, "containers": [null]}`:                          nil,
-	} {
-		var got []string
-		for _, err := range CheckJSON([]byte(spec), reflect.TypeFor[corev1.PodSpec](), nil) {
-			got = append(got, err.Field)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s has errors at %q, want %q", spec, got, want)
-		}
-	}
-	errs := Check(map[string]any{"cpu": "1e9999"}, reflect.TypeFor[corev1.ResourceList](), field.NewPath("limits"))
-	if len(errs) != 1 || errs[0].Field != "limits[cpu]" {
-		t.Errorf("a tree has the errors %v, want one at limits[cpu]", errs)
 	}
 }

@@ -1,10 +1,8 @@
-package quantity
+package shape
 
 import (
 	"encoding/json"
-	"maps"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -12,20 +10,21 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/kube/fielderrors"
+	"github.com/usher/usher/internal/kube/quantity"
 )
 
-// Check returns an error for each quantity past the limit in a decoded JSON value of type t, which is at path.
-func Check(tree any, t reflect.Type, path *field.Path) field.ErrorList {
+// CheckQuantitiesIn returns an error for each quantity over the limit in a decoded JSON value of type t, which is at path.
+func CheckQuantitiesIn(tree any, t reflect.Type, path *field.Path) field.ErrorList {
 	data, err := json.Marshal(tree)
 	if err != nil {
 		return field.ErrorList{field.InternalError(path, err)}
 	}
-	return CheckJSON(data, t, path)
+	return CheckQuantities(data, t, path)
 }
 
-// CheckJSON is Check for encoded JSON. It reads the text as a decoder will, so it also sees
+// CheckQuantities is CheckQuantitiesIn for encoded JSON. It reads the text as a decoder will, so it also sees
 // a key that is given twice and a number that no float can hold.
-func CheckJSON(data []byte, t reflect.Type, path *field.Path) field.ErrorList {
+func CheckQuantities(data []byte, t reflect.Type, path *field.Path) field.ErrorList {
 	cached, found := places.Load(t)
 	if !found {
 		cached, _ = places.LoadOrStore(t, locator{}.locate(t))
@@ -34,16 +33,16 @@ func CheckJSON(data []byte, t reflect.Type, path *field.Path) field.ErrorList {
 	if start == nil {
 		return nil
 	}
-	var c checker
+	var c quantityChecker
 	if err := c.walk(jx.DecodeBytes(data), start, path); err != nil {
 		return append(c.errs, field.TypeInvalid(path, field.OmitValueType{}, "is not valid JSON"))
 	}
 	return c.errs
 }
 
-type checker struct{ errs field.ErrorList }
+type quantityChecker struct{ errs field.ErrorList }
 
-func (c *checker) walk(d *jx.Decoder, at *place, path *field.Path) error {
+func (c *quantityChecker) walk(d *jx.Decoder, at *place, path *field.Path) error {
 	switch next := d.Next(); {
 	case at.isQuantity && next == jx.String:
 		text, err := d.Str()
@@ -73,9 +72,9 @@ func (c *checker) walk(d *jx.Decoder, at *place, path *field.Path) error {
 	return d.Skip()
 }
 
-func (c *checker) inspect(text string, path *field.Path) {
-	if IsTooLarge(text) && len(c.errs) < fielderrors.Max {
-		c.errs = append(c.errs, field.Invalid(path, field.OmitValueType{}, ErrTooLarge.Error()))
+func (c *quantityChecker) inspect(text string, path *field.Path) {
+	if quantity.IsTooLarge(text) && len(c.errs) < fielderrors.Max {
+		c.errs = append(c.errs, field.Invalid(path, field.OmitValueType{}, quantity.ErrTooLarge.Error()))
 	}
 }
 
@@ -90,13 +89,13 @@ type place struct {
 
 var places sync.Map
 
-// A locator remembers the structs that it has met, since a type may hold itself.
+// A locator remembers the structs that it has seen, since a type may contain itself.
 type locator map[reflect.Type]*place
 
 // locate returns nil for a type that holds no quantity.
 func (l locator) locate(t reflect.Type) *place {
-	if met, found := l[t]; found {
-		return met
+	if seen, found := l[t]; found {
+		return seen
 	}
 	var at *place
 	switch kind := t.Kind(); {
@@ -109,31 +108,16 @@ func (l locator) locate(t reflect.Type) *place {
 			at = &place{element: element}
 		}
 	case kind == reflect.Struct:
-		at = &place{}
+		at = &place{fields: map[string]*place{}}
 		l[t] = at
-		if at.fields = l.locateFields(t); len(at.fields) == 0 {
+		for name, fieldType := range Fields(t) {
+			if member := l.locate(fieldType); member != nil {
+				at.fields[name] = member
+			}
+		}
+		if len(at.fields) == 0 {
 			at, l[t] = nil, nil
 		}
 	}
 	return at
-}
-
-func (l locator) locateFields(t reflect.Type) map[string]*place {
-	fields := map[string]*place{}
-	for f := range t.Fields() {
-		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if name == "-" || !f.IsExported() && !f.Anonymous {
-			continue
-		}
-		switch member := l.locate(f.Type); {
-		case member == nil:
-		case name != "":
-			fields[name] = member
-		case f.Anonymous:
-			maps.Copy(fields, member.fields)
-		default:
-			fields[f.Name] = member
-		}
-	}
-	return fields
 }

@@ -3,6 +3,7 @@ package shape
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-func TestCheckFindsEveryMisfit(t *testing.T) {
+func TestCheckFindsEveryTypeError(t *testing.T) {
 	var tree any
 	err := json.Unmarshal([]byte(`{"kind": "Pod", "metadata": {"labels": {"version": 3}}, "spec": {
 		"hostNetwork": "true", "nodeSelecter": {}, "priority": 1.5, "volumes": {}, "zzz": 1, "overhead": null,
@@ -25,9 +26,9 @@ func TestCheckFindsEveryMisfit(t *testing.T) {
 		`spec.zzz: Forbidden: unknown field: remove it`)
 	expect(t, mistyped,
 		`metadata.labels[version]: Invalid value: 3: must be a string: put it in quotes`,
-		`spec.containers[0].resources.limits[cpu]: Invalid value: "lots": is not a valid Quantity`,
+		`spec.containers[0].resources.limits[cpu]: Invalid value: "lots": must be a quantity`,
 		`spec.hostNetwork: Invalid value: "true": must be true or false, without quotes`,
-		`spec.priority: Invalid value: 1.5: must be a whole number that fits int32`,
+		`spec.priority: Invalid value: 1.5: must be a whole number that fits in 32 bits`,
 		`spec.volumes: Invalid value: must be a list`)
 }
 
@@ -52,5 +53,29 @@ func TestDidYouMean(t *testing.T) {
 		if got := DidYouMean(word, candidates); (got == "") != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", word, got, want)
 		}
+	}
+}
+
+func TestCheckFindsQuantitiesByTheirType(t *testing.T) {
+	for spec, want := range map[string][]string{
+		`{"overhead": {"cpu": "1e-9999", "memory": "1Gi"}}`:                              {"overhead[cpu]"},
+		`{"overhead": {"cpu": 1e-9999}}`:                                                 {"overhead[cpu]"},
+		`{"overhead": {"cpu": "1e-9999", "cpu": "1"}, "overhead": {}}`:                   {"overhead[cpu]"},
+		`{"\u006fverhead": {"cpu": "\u00a01e-9999"}}`:                                    {"overhead[cpu]"},
+		`{"volumes": [{}, {"emptyDir": {"sizeLimit": "1e9999"}}]}`:                       {"volumes[1].emptyDir.sizeLimit"},
+		`{"containers": [{"args": ["1e-9999"]}], "nodeSelector": {"limits": "1e-9999"}}`: nil,
+		`{"overhead": [1], "volumes": 1, "containers": [null]}`:                          nil,
+	} {
+		var got []string
+		for _, err := range CheckQuantities([]byte(spec), reflect.TypeFor[corev1.PodSpec](), nil) {
+			got = append(got, err.Field)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s has errors at %q, want %q", spec, got, want)
+		}
+	}
+	errs := CheckQuantitiesIn(map[string]any{"cpu": "1e9999"}, reflect.TypeFor[corev1.ResourceList](), field.NewPath("limits"))
+	if len(errs) != 1 || errs[0].Field != "limits[cpu]" {
+		t.Errorf("a tree has the errors %v, want one at limits[cpu]", errs)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -135,9 +136,9 @@ type builder struct {
 }
 
 // meta marks an object as this submission's. The user's labels cannot hide it from the clean-up.
-func (b builder) meta(name string, labels, annotations map[string]string) metav1.ObjectMeta {
+func (b builder) meta(name string, userLabels, annotations map[string]string) metav1.ObjectMeta {
 	meta := sparksubmit.ObjectMeta(b.app, b.submissionID, name)
-	meta.Labels, meta.Annotations = merged(labels, meta.Labels), maps.Clone(annotations)
+	meta.Labels, meta.Annotations = labels.Merge(userLabels, meta.Labels), maps.Clone(annotations)
 	return meta
 }
 
@@ -145,14 +146,6 @@ func (b builder) driverSelector() map[string]string {
 	return map[string]string{v1beta2.LabelAppName: b.app.Name, v1beta2.LabelSparkRole: v1beta2.RoleDriver}
 }
 
-// merged returns a new map in which over wins.
-func merged(under, over map[string]string) map[string]string {
-	all := make(map[string]string, len(under)+len(over))
-	maps.Copy(all, under)
-	maps.Copy(all, over)
-	return all
-}
-
 func with(values map[string]string, key, value string) map[string]string {
-	return merged(values, map[string]string{key: value})
+	return labels.Merge(values, map[string]string{key: value})
 }

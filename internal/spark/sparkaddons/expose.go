@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -40,7 +41,7 @@ func (b builder) proxyUI() (*url.URL, error) {
 		return nil, fmt.Errorf("the format of the UI's URL, %q, %w", b.options.IngressURLFormat, err)
 	}
 	if address.Path != "" {
-		b.app.Spec.SparkConf = merged(b.app.Spec.SparkConf, map[string]string{
+		b.app.Spec.SparkConf = labels.Merge(b.app.Spec.SparkConf, map[string]string{
 			"spark.ui.proxyBase":        address.Path,
 			"spark.ui.proxyRedirectUri": "/",
 		})
@@ -96,12 +97,12 @@ func (b builder) url(format string) (*url.URL, error) {
 	return IngressURL(format, b.app.Name, b.app.Namespace, sparksubmit.ApplicationID(b.submissionID))
 }
 
-func (b builder) service(suffix string, kind *corev1.ServiceType, labels, annotations map[string]string, port corev1.ServicePort) *corev1.Service {
+func (b builder) service(suffix string, kind *corev1.ServiceType, userLabels, annotations map[string]string, port corev1.ServicePort) *corev1.Service {
 	if !b.options.allowsType(ptr.Deref(kind, "")) {
 		kind = nil
 	}
 	return b.options.keepAllowed(&corev1.Service{
-		ObjectMeta: b.meta(sparksubmit.FitName(b.app.Name, suffix), labels, annotations),
+		ObjectMeta: b.meta(sparksubmit.FitName(b.app.Name, suffix), userLabels, annotations),
 		Spec: corev1.ServiceSpec{
 			Type:     cmp.Or(ptr.Deref(kind, ""), corev1.ServiceTypeClusterIP),
 			Selector: b.driverSelector(),
@@ -118,7 +119,7 @@ func (b builder) route(exposure *Exposure, suffix string, address *url.URL, anno
 			return
 		}
 	}
-	annotations = merged(annotations, b.options.IngressAnnotations)
+	annotations = labels.Merge(annotations, b.options.IngressAnnotations)
 	path := address.Path
 	if path != "" {
 		// The driver serves from its root, so the proxy strips the path.

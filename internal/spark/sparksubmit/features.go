@@ -9,8 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
@@ -30,7 +32,7 @@ func (p *pod) applyConf() {
 	p.Spec.RestartPolicy = corev1.RestartPolicyNever
 	p.applyImage()
 	p.applyAccount()
-	p.applyLabels()
+	p.Labels = k8slabels.Merge(p.Labels, p.ownLabels())
 	p.applyAnnotations()
 	p.applyScheduling()
 	p.applySizes()
@@ -112,12 +114,6 @@ func (p *pod) ownLabels() map[string]string {
 	return labels
 }
 
-func (p *pod) applyLabels() {
-	for key, value := range p.ownLabels() {
-		put(&p.Labels, key, value)
-	}
-}
-
 func (b *builder) putLabel(labels *map[string]string, label setting) {
 	b.Deny(metavalidation.ValidateLabels(map[string]string{label.name: label.value}, label.origin)...)
 	put(labels, label.name, label.value)
@@ -158,11 +154,7 @@ func (p *pod) applyScheduling() {
 func (p *pod) applyEnv() {
 	b := p.b
 	// spark-submit would name the user that ran it, which is this one in the Spark operator's image.
-	user := "spark"
-	if b.spec.ProxyUser != nil {
-		user = cmp.Or(*b.spec.ProxyUser, user)
-	}
-	p.setEnv("SPARK_USER", user)
+	p.setEnv("SPARK_USER", cmp.Or(ptr.Deref(b.spec.ProxyUser, ""), "spark"))
 	p.setEnv("SPARK_APPLICATION_ID", b.applicationID())
 	for _, variable := range b.conf.under(p.role.envPrefix) {
 		b.DenyInvalid(variable.origin, variable.name, validation.IsRelaxedEnvVarName(variable.name))

@@ -61,6 +61,12 @@ func Check(app *v1beta2.SparkApplication, path *field.Path) Findings {
 	return *b.Findings
 }
 
+// Preview returns what Build would, whatever is wrong with the application. Its objects tell the images and
+// sizes of an application that another controller may run, and are not to be created.
+func Preview(app *v1beta2.SparkApplication, input Input) *Submission {
+	return newBuilder(app, field.NewPath("spec"), input).build()
+}
+
 type builder struct {
 	*Findings
 

@@ -2,6 +2,7 @@ package sparksubmit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,9 +129,7 @@ func (p *pod) claim(v confVolume, index int) string {
 
 // markAsOurs sets the labels by which Usher and an exiting driver find what to delete, whatever the user's say.
 func (b *builder) markAsOurs(labels map[string]string) {
-	for key, value := range submissionLabels(b.app, b.input.SubmissionID) {
-		labels[key] = value
-	}
+	maps.Copy(labels, submissionLabels(b.app, b.input.SubmissionID))
 	labels[v1beta2.LabelSparkAppSelector] = b.applicationID()
 }
 
