@@ -16,36 +16,36 @@ import (
 	"github.com/usher/usher/internal/spark/sparksubmit"
 )
 
-// wholeContainer checks for the common reasons why the API server or the kubelet would refuse a container.
+// container checks for the common reasons why the API server or the kubelet would refuse a container.
 // It knows nothing of the pod, so whether names are unique and volumes exist is left to the caller.
-func (v *validator) wholeContainer(container *corev1.Container, path *field.Path) {
+func (v *validator) container(container *corev1.Container, path *field.Path) {
 	v.DenyInvalid(path.Child("name"), container.Name, validation.IsDNS1123Label(container.Name))
 	if container.Image == "" {
 		v.Deny(field.Required(path.Child("image"), "name the image to run"))
 	} else {
-		v.DenyInvalid(path.Child("image"), container.Image, sparksubmit.ImageFaults(container.Image))
+		v.DenyInvalid(path.Child("image"), container.Image, sparksubmit.ValidateImageName(container.Image))
 	}
-	among(v, container.ImagePullPolicy, path.Child("imagePullPolicy"), corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
+	oneOf(v, container.ImagePullPolicy, path.Child("imagePullPolicy"), corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
 	v.containerParts(container, path)
-	v.sizes(container.Resources, path.Child("resources"))
+	v.resources(container.Resources, path.Child("resources"))
 	v.requestsFitLimits(container.Resources, path.Child("resources"))
 	paths, portNames := sets.New[string](), sets.New[string]()
 	for i, mount := range container.VolumeMounts {
-		v.once(paths, mount.MountPath, path.Child("volumeMounts").Index(i).Child("mountPath"))
+		v.unique(paths, mount.MountPath, path.Child("volumeMounts").Index(i).Child("mountPath"))
 	}
 	for i, port := range container.Ports {
-		v.once(portNames, port.Name, path.Child("ports").Index(i).Child("name"))
+		v.unique(portNames, port.Name, path.Child("ports").Index(i).Child("name"))
 	}
 }
 
-func (v *validator) once(seen sets.Set[string], value string, path *field.Path) {
+func (v *validator) unique(seen sets.Set[string], value string, path *field.Path) {
 	if value != "" && seen.Has(value) {
 		v.Deny(field.Invalid(path, value, "is used twice: change one"))
 	}
 	seen.Insert(value)
 }
 
-// containerParts checks the fields that can be judged one item at a time.
+// containerParts checks the fields that can be validated one item at a time.
 func (v *validator) containerParts(container *corev1.Container, path *field.Path) {
 	for i, variable := range container.Env {
 		v.envVar(variable, path.Child("env").Index(i))
@@ -65,7 +65,7 @@ func (v *validator) containerParts(container *corev1.Container, path *field.Path
 			v.DenyInvalid(at.Child("name"), port.Name, validation.IsValidPortName(port.Name))
 		}
 		v.portNumber(&port.ContainerPort, at.Child("containerPort"))
-		among(v, port.Protocol, at.Child("protocol"), corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
+		oneOf(v, port.Protocol, at.Child("protocol"), corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
 	}
 	for i, mount := range container.VolumeMounts {
 		v.volumeMount(mount, path.Child("volumeMounts").Index(i))
@@ -89,8 +89,8 @@ func (v *validator) handler(handler *corev1.LifecycleHandler, path *field.Path) 
 	}
 }
 
-// chosen counts the members that are set in a union, which is a struct of pointers.
-func chosen(union any) (count int) {
+// countSet counts the members that are set in a union, which is a struct of pointers.
+func countSet(union any) (count int) {
 	for _, member := range reflect.ValueOf(union).Fields() {
 		if member.Kind() == reflect.Pointer && !member.IsNil() {
 			count++
@@ -100,10 +100,10 @@ func chosen(union any) (count int) {
 }
 
 func (v *validator) exactlyOne(union any, path *field.Path, members string) bool {
-	if chosen(union) != 1 {
+	if countSet(union) != 1 {
 		v.Deny(field.Invalid(path, field.OmitValueType{}, "must have exactly one of "+members))
 	}
-	return chosen(union) == 1
+	return countSet(union) == 1
 }
 
 func (v *validator) envVar(variable corev1.EnvVar, path *field.Path) {
@@ -146,12 +146,12 @@ func (v *validator) identity(user, group *int64, nonRoot *bool, path *field.Path
 
 func (v *validator) seccomp(profile *corev1.SeccompProfile, path *field.Path) {
 	if profile != nil {
-		among(v, profile.Type, path.Child("type"),
+		oneOf(v, profile.Type, path.Child("type"),
 			corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeUnconfined)
 	}
 }
 
-func (v *validator) sizes(resources corev1.ResourceRequirements, path *field.Path) {
+func (v *validator) resources(resources corev1.ResourceRequirements, path *field.Path) {
 	v.resourceList(resources.Limits, path.Child("limits"))
 	v.resourceList(resources.Requests, path.Child("requests"))
 }

@@ -20,11 +20,11 @@ import (
 // maxExperimentName is Katib's limit. It leaves room for the suffixes of trials, their pods and their Services.
 const maxExperimentName = 40
 
-// ExperimentOptions say who will run an experiment, and hold what is known of it from outside the object.
+// ExperimentOptions say who will run an experiment, and give the information about it that is not in the object.
 type ExperimentOptions struct {
-	// Full is set if Usher will run it. Otherwise it is judged as one that Katib will run.
+	// Full is set if Usher will run it. Otherwise it is validated as one that Katib will run.
 	Full bool
-	// TrialKinds are the kinds that Usher may run as trials. They bind only if Full.
+	// TrialKinds are the kinds that Usher may run as trials. They apply only if Full is set.
 	TrialKinds []schema.GroupKind
 	// ConfigMapTemplate is the text that spec.trialTemplate.configMap points to. If it is nil, that text is not checked.
 	// No message quotes it.
@@ -69,7 +69,7 @@ func (v *katibValidator) name(exp *katib.Experiment) {
 	case len(given) > limit:
 		v.Deny(field.Invalid(path, given, fmt.Sprintf("must be at most %d characters, as trials and their pods are named after it", limit)))
 	case len(validation.IsDNS1035Label(name)) > 0:
-		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and hold only a-z, 0-9 and -"))
+		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and contain only a-z, 0-9 and -"))
 	}
 }
 
@@ -79,20 +79,20 @@ func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {
 		v.Deny(field.Invalid(path.Child("maxTrialCount"), *budget, "must be 1 or more, or left out for no budget"))
 		budget = nil
 	}
-	within := func(name string, count *int32, least int32) {
+	within := func(name string, count *int32, minimum int32) {
 		switch {
 		case count == nil:
-		case *count < least:
-			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be %d or more", least)))
+		case *count < minimum:
+			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be %d or more", minimum)))
 		case budget != nil && *count > *budget:
 			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must not exceed maxTrialCount (%d): lower it, or raise that", *budget)))
 		}
 	}
 	within("parallelTrialCount", spec.ParallelTrialCount, 1)
 	within("maxFailedTrialCount", spec.MaxFailedTrialCount, 0)
-	capped := func(name string, count *int32, most int32) {
-		if v.Full && count != nil && *count > most {
-			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be at most %d, the most that Usher runs for one experiment", most)))
+	capped := func(name string, count *int32, maximum int32) {
+		if v.Full && count != nil && *count > maximum {
+			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be at most %d, the most that Usher runs for one experiment", maximum)))
 		}
 	}
 	capped("maxTrialCount", budget, trialspec.MaxTrials)
@@ -132,35 +132,35 @@ func (v *katibValidator) earlyStopping(spec *katib.EarlyStoppingSpec, path *fiel
 }
 
 func (v *katibValidator) resumePolicy(policy katib.ResumePolicyType, path *field.Path) {
-	among(&v.validator, policy, path, katib.NeverResume, katib.LongRunning, katib.FromVolume)
+	oneOf(&v.validator, policy, path, katib.NeverResume, katib.LongRunning, katib.FromVolume)
 }
 
 func (v *katibValidator) update(exp, old *katib.Experiment, path *field.Path) {
-	was, now := &old.Spec, &exp.Spec
-	fixed := func(name string, was, now any) {
-		if !equality.Semantic.DeepEqual(was, now) {
+	before, after := &old.Spec, &exp.Spec
+	immutable := func(name string, before, after any) {
+		if !equality.Semantic.DeepEqual(before, after) {
 			v.Deny(field.Forbidden(path.Child(name),
 				"cannot change, as only maxTrialCount, parallelTrialCount and maxFailedTrialCount can: create another Experiment"))
 		}
 	}
-	fixed("parameters", was.Parameters, now.Parameters)
-	fixed("objective", was.Objective, now.Objective)
-	fixed("algorithm", was.Algorithm, now.Algorithm)
-	fixed("earlyStopping", was.EarlyStopping, now.EarlyStopping)
-	fixed("trialTemplate", withoutDigest(was.TrialTemplate), withoutDigest(now.TrialTemplate))
-	fixed("metricsCollectorSpec", was.MetricsCollectorSpec, now.MetricsCollectorSpec)
-	fixed("nasConfig", was.NasConfig, now.NasConfig)
-	fixed("resumePolicy", was.ResumePolicy, now.ResumePolicy)
+	immutable("parameters", before.Parameters, after.Parameters)
+	immutable("objective", before.Objective, after.Objective)
+	immutable("algorithm", before.Algorithm, after.Algorithm)
+	immutable("earlyStopping", before.EarlyStopping, after.EarlyStopping)
+	immutable("trialTemplate", withoutDigest(before.TrialTemplate), withoutDigest(after.TrialTemplate))
+	immutable("metricsCollectorSpec", before.MetricsCollectorSpec, after.MetricsCollectorSpec)
+	immutable("nasConfig", before.NasConfig, after.NasConfig)
+	immutable("resumePolicy", before.ResumePolicy, after.ResumePolicy)
 
-	budgetChanged := !equality.Semantic.DeepEqual(was.MaxTrialCount, now.MaxTrialCount)
+	budgetChanged := !equality.Semantic.DeepEqual(before.MaxTrialCount, after.MaxTrialCount)
 	countsChanged := budgetChanged || !equality.Semantic.DeepEqual(
-		[]*int32{was.ParallelTrialCount, was.MaxFailedTrialCount}, []*int32{now.ParallelTrialCount, now.MaxFailedTrialCount})
+		[]*int32{before.ParallelTrialCount, before.MaxFailedTrialCount}, []*int32{after.ParallelTrialCount, after.MaxFailedTrialCount})
 	switch {
 	case countsChanged && old.IsCompleted() && !old.IsResumable():
 		v.Deny(field.Forbidden(path, "the experiment has ended, and only one that used up maxTrialCount under "+
-			"resumePolicy LongRunning or FromVolume can go on: create another Experiment"))
-	case budgetChanged && now.MaxTrialCount != nil && *now.MaxTrialCount <= old.Status.Trials:
-		v.Deny(field.Invalid(path.Child("maxTrialCount"), *now.MaxTrialCount,
+			"resumePolicy LongRunning or FromVolume can continue: create another Experiment"))
+	case budgetChanged && after.MaxTrialCount != nil && *after.MaxTrialCount <= old.Status.Trials:
+		v.Deny(field.Invalid(path.Child("maxTrialCount"), *after.MaxTrialCount,
 			fmt.Sprintf("must exceed the %d trials that have been started", old.Status.Trials)))
 	}
 }

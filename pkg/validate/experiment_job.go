@@ -46,7 +46,7 @@ func (v *katibValidator) job(job *unstructured.Unstructured, template *katib.Tri
 	}
 }
 
-// decodeTrialPart fails in silence, as Conform has already reported whatever does not decode.
+// decodeTrialPart reports no error, because Conform has already reported whatever does not decode.
 func decodeTrialPart[T any](object map[string]any) (*T, bool) {
 	if len(shape.CheckQuantitiesIn(object, reflect.TypeFor[T](), nil)) > 0 {
 		return nil, false
@@ -100,7 +100,7 @@ func (v *katibValidator) jobCounts(job *batchv1.JobSpec, path *field.Path) {
 
 // otherJob checks the pod templates of a kind whose type we do not know.
 func (v *katibValidator) otherJob(job *unstructured.Unstructured, template *katib.TrialTemplate, path *field.Path) {
-	// The training operator makes pods from the templates as they stand. Other controllers may add to them.
+	// The training operator makes pods from the templates without changing them. Other controllers may add to them.
 	if job.GroupVersionKind().Group != katib.GroupVersion.Group {
 		return
 	}

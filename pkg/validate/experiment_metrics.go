@@ -72,7 +72,7 @@ func (v *katibValidator) strategies(objective *katib.ObjectiveSpec, metrics sets
 	}
 }
 
-// metricsAreFindable warns of names that the default filter would cut short, as it does val/loss.
+// metricsAreFindable warns about names that the default filter cannot match in full, such as val/loss.
 func (v *katibValidator) metricsAreFindable(spec *katib.ExperimentSpec, at *field.Path) {
 	format, err := collector.FormatOf(spec.MetricsCollectorSpec)
 	if spec.Objective == nil || err != nil {

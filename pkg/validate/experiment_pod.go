@@ -32,8 +32,8 @@ func (v *katibValidator) trialPod(pod *corev1.PodTemplateSpec, path *field.Path)
 				return
 			}
 			at := path.Index(i)
-			v.wholeContainer(&container, at)
-			v.once(names, container.Name, at.Child("name"))
+			v.container(&container, at)
+			v.unique(names, container.Name, at.Child("name"))
 			v.notReserved(container.Name, trialspec.CollectorContainer, at.Child("name"))
 			for j, mount := range container.VolumeMounts {
 				if !volumes.Has(mount.Name) {
@@ -48,7 +48,7 @@ func (v *katibValidator) trialPod(pod *corev1.PodTemplateSpec, path *field.Path)
 
 func (v *katibValidator) notReserved(name, reserved string, path *field.Path) {
 	if v.Full && name == reserved {
-		v.Deny(field.Invalid(path, name, "is kept for the metrics collector: rename it"))
+		v.Deny(field.Invalid(path, name, "is reserved for the metrics collector: rename it"))
 	}
 }
 

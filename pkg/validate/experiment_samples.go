@@ -19,16 +19,16 @@ const (
 	maxSampleJobs = 16
 	// sampledBytes is about how large those jobs may be together. A large template gets fewer.
 	sampledBytes = 1 << 20
-	// parameterBytes is the part of a template that takes as long to check as a parameter's value takes to work out.
+	// parameterBytes is the cost of computing one parameter's value, counted in bytes of template.
 	parameterBytes = 256
 )
 
 // jobs builds the jobs of a few points of the space, and reports the first finding about each field.
-// Unless the values are sound, findings about the fields that they fill would only repeat earlier errors.
-func (v *katibValidator) jobs(exp *katib.Experiment, template *trialspec.Template, sound bool) {
-	points, genuine := samplePoints(exp, sampleCount(exp, template))
+// If the values are invalid, the fields that they fill are skipped, because findings there would only repeat earlier errors.
+func (v *katibValidator) jobs(exp *katib.Experiment, template *trialspec.Template, valuesAreValid bool) {
+	points, complete := samplePoints(exp, sampleCount(exp, template))
 	denied, warned := sets.New[string](), sets.New[string]()
-	if !sound || !genuine {
+	if !valuesAreValid || !complete {
 		denied, warned = template.FilledFields(), template.FilledFields()
 	}
 	// Spark names Services after the trial, so the length counts. A bad name has been denied already.
@@ -68,8 +68,8 @@ func sampleCount(exp *katib.Experiment, template *trialspec.Template) int {
 }
 
 // samplePoints returns up to limit points that hold the ends of each range and the first values of each list.
-// They are genuine unless some placeholder has no valid parameter, and gets a stand-in.
-func samplePoints(exp *katib.Experiment, limit int) (points [][]katib.ParameterAssignment, genuine bool) {
+// complete is false if some placeholder has no valid parameter and gets a dummy value.
+func samplePoints(exp *katib.Experiment, limit int) (points [][]katib.ParameterAssignment, complete bool) {
 	var parameters space.Space
 	known, count := sets.New[string](), 3
 	for _, spec := range exp.Spec.Parameters {
@@ -79,10 +79,10 @@ func samplePoints(exp *katib.Experiment, limit int) (points [][]katib.ParameterA
 			count = max(count, len(spec.FeasibleSpace.List))
 		}
 	}
-	var standIns []katib.ParameterAssignment
+	var dummies []katib.ParameterAssignment
 	for _, declared := range exp.Spec.TrialTemplate.TrialParameters {
 		if !known.Has(declared.Reference) && !trialspec.IsJobReference(declared.Reference) {
-			standIns = append(standIns, katib.ParameterAssignment{Name: declared.Reference, Value: "1"})
+			dummies = append(dummies, katib.ParameterAssignment{Name: declared.Reference, Value: "1"})
 		}
 	}
 	for i := range min(count, limit) {
@@ -90,9 +90,9 @@ func samplePoints(exp *katib.Experiment, limit int) (points [][]katib.ParameterA
 		for j := range parameters {
 			point[j] = sampleCoordinate(&parameters[j], i)
 		}
-		points = append(points, append(parameters.Assignments(point), standIns...))
+		points = append(points, append(parameters.Assignments(point), dummies...))
 	}
-	return points, len(standIns) == 0
+	return points, len(dummies) == 0
 }
 
 // sampleCoordinate gives the first value, then the last, then those that follow the first.
@@ -101,7 +101,7 @@ func sampleCoordinate(p *space.Param, i int) float64 {
 	case i < 2:
 		return p.At(float64(i))
 	case p.Continuous():
-		return p.At(1 / math.Pi) // No round number, which could pass for a whole one.
+		return p.At(1 / math.Pi) // A round number could be mistaken for an integer.
 	}
 	return min(float64(i-1), p.Size()-1)
 }

@@ -12,7 +12,7 @@ import (
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// sparkTrial holds a trial's SparkApplication, which is at path, to the rules that it will meet when it is created.
+// sparkTrial checks a trial's SparkApplication, which is at path, by the rules that will apply when it is created.
 func (v *katibValidator) sparkTrial(job *unstructured.Unstructured, template *katib.TrialTemplate, path *field.Path) {
 	app, ok := decodeTrialPart[spark.SparkApplication](job.Object)
 	if !ok {
@@ -23,7 +23,7 @@ func (v *katibValidator) sparkTrial(job *unstructured.Unstructured, template *ka
 	var found validator
 	found.sparkSpec(app, SparkOptions{Full: v.Full}, path.Child("spec"))
 	if template.TrialSpec == nil {
-		found.withholdDetails()
+		found.redactDetails()
 	}
 	v.Add(found.List)
 
@@ -36,8 +36,8 @@ func (v *katibValidator) sparkTrial(job *unstructured.Unstructured, template *ka
 	}
 }
 
-// withholdDetails leaves only the fields, since Spark's messages quote values in their details too.
-func (v *validator) withholdDetails() {
+// redactDetails keeps only the field paths, because Spark's messages quote values in their details too.
+func (v *validator) redactDetails() {
 	const instead = "for the reason, give the application to `usher check`, as Usher does not quote a ConfigMap"
 	for _, err := range v.Errors {
 		err.Detail = instead

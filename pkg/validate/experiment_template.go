@@ -81,9 +81,9 @@ func (v *katibValidator) manifest(exp *katib.Experiment, text string) {
 			`give each argument a word of its own, or annotate the job with %s: "false" to run them as written`, trialspec.AnnotationShell)
 	}
 	for _, path := range template.Lookalikes {
-		v.Warn(path, "holds text that looks like a placeholder and will not be filled: declare it in trialParameters, and write ${trialParameters.NAME}")
+		v.Warn(path, "contains text that looks like a placeholder and will not be filled: declare it in trialParameters, and write ${trialParameters.NAME}")
 	}
-	// Katib substitutes text. In JSON that leaves a string, and its own check of a Job fills in a word.
+	// Katib substitutes text. In JSON the result is still a string, and Katib's own check of a Job fills in a word.
 	if typed := template.TypedField(); typed != nil && !v.Full && (exp.Spec.TrialTemplate.TrialSpec != nil || kind.GroupKind() == trialspec.JobKind) {
 		v.Deny(field.Forbidden(typed, "is not a string, so Katib cannot fill it: write a constant, or let Usher run the experiment with --experiments=full"))
 	}
@@ -121,7 +121,7 @@ func (v *katibValidator) listedValues(parameters []katib.ParameterSpec, template
 				continue
 			}
 			at := field.NewPath("spec", "parameters").Index(i).Child("feasibleSpace", "list").Index(j)
-			// Under Katib some templates count on the shell to split a value into words.
+			// Under Katib some templates rely on the shell to split a value into words.
 			if !v.Full && errors.Is(err, trialspec.ErrShellValue) {
 				v.Warn(at, "%q: %v", value, err)
 			} else {

@@ -124,7 +124,7 @@ func TestExperimentTunesSpark(t *testing.T) {
 		return edits
 	}
 	runExperimentCases(t, map[string]experimentCase{
-		"sound":           {edits: with(nil)},
+		"valuesAreValid":  {edits: with(nil)},
 		"one bad size":    {edits: with(experimentEdits{kernels: "[1g, 2Gi, 4g]"}), deny: inJob + "spec.executor.memory"},
 		"misspelt field":  {edits: with(experimentEdits{inJob + "spec.driver.memroy": "1g"}), deny: inJob + "spec.driver.memroy"},
 		"never ends":      {edits: with(experimentEdits{inJob + "spec.restartPolicy.type": "Always"}), deny: inJob + "spec.restartPolicy.type"},

@@ -143,8 +143,8 @@ func denies(path, value string) experimentCase {
 func TestExperimentSpec(t *testing.T) {
 	const nas = "{graphConfig: {numLayers: 2}}"
 	runExperimentCases(t, map[string]experimentCase{
-		"sound":             {},
-		"sound under Katib": {underKatib: true},
+		"valuesAreValid":             {},
+		"valuesAreValid under Katib": {underKatib: true},
 		"empty": {edits: experimentEdits{"spec": "{}"},
 			deny: "spec.objective spec.parameters spec.algorithm.algorithmName spec.trialTemplate"},
 
@@ -232,24 +232,24 @@ func TestExperimentUpdate(t *testing.T) {
 		return `{trials: 10, conditions: [{type: Succeeded, status: "True", reason: ` + reason + `}]}`
 	}
 	for name, tc := range map[string]struct {
-		was, change experimentEdits
-		deny        string
+		before, change experimentEdits
+		deny           string
 	}{
 		"counts":              {change: experimentEdits{"spec.maxTrialCount": "20", "spec.parallelTrialCount": "5", "spec.maxFailedTrialCount": "2"}},
-		"an old, long name":   {was: experimentEdits{"metadata.name": strings.Repeat("a", 50)}, change: experimentEdits{"spec.maxTrialCount": "20"}},
+		"an old, long name":   {before: experimentEdits{"metadata.name": strings.Repeat("a", 50)}, change: experimentEdits{"spec.maxTrialCount": "20"}},
 		"space and job":       {change: experimentEdits{"spec.parameters[1].feasibleSpace.max": `"9"`, inContainer + "image": "other"}, deny: "spec.parameters spec.trialTemplate"},
-		"budget already used": {was: experimentEdits{"status.trials": "6"}, change: experimentEdits{"spec.maxTrialCount": "6"}, deny: "spec.maxTrialCount"},
-		"last trials running": {was: experimentEdits{"status.trials": "10"}, change: experimentEdits{"spec.parallelTrialCount": "1"}},
-		"never resumed":       {was: experimentEdits{"status": ended("ExperimentMaxTrialsReached")}, change: experimentEdits{"spec.maxTrialCount": "20"}, deny: "spec"},
-		"resumed": {was: experimentEdits{"status": ended("ExperimentMaxTrialsReached"), "spec.resumePolicy": "LongRunning"},
+		"budget already used": {before: experimentEdits{"status.trials": "6"}, change: experimentEdits{"spec.maxTrialCount": "6"}, deny: "spec.maxTrialCount"},
+		"last trials running": {before: experimentEdits{"status.trials": "10"}, change: experimentEdits{"spec.parallelTrialCount": "1"}},
+		"never resumed":       {before: experimentEdits{"status": ended("ExperimentMaxTrialsReached")}, change: experimentEdits{"spec.maxTrialCount": "20"}, deny: "spec"},
+		"resumed": {before: experimentEdits{"status": ended("ExperimentMaxTrialsReached"), "spec.resumePolicy": "LongRunning"},
 			change: experimentEdits{"spec.maxTrialCount": "20"}},
-		"goal was reached": {was: experimentEdits{"status": ended("ExperimentGoalReached"), "spec.resumePolicy": "LongRunning"},
+		"goal was reached": {before: experimentEdits{"status": ended("ExperimentGoalReached"), "spec.resumePolicy": "LongRunning"},
 			change: experimentEdits{"spec.maxTrialCount": "20"}, deny: "spec"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			maps.Copy(tc.change, tc.was)
+			maps.Copy(tc.change, tc.before)
 			want := experimentCase{deny: tc.deny}
-			errs, warnings := validate.Experiment(tc.change.build(t), tc.was.build(t), want.options())
+			errs, warnings := validate.Experiment(tc.change.build(t), tc.before.build(t), want.options())
 			want.compare(t, errs, warnings)
 		})
 	}

@@ -32,7 +32,7 @@ func (v *validator) podParts(pod *corev1.PodSpec, path *field.Path) {
 		v.podAffinity(affinity.PodAffinity, at.Child("podAffinity"))
 		v.podAffinity((*corev1.PodAffinity)(affinity.PodAntiAffinity), at.Child("podAntiAffinity"))
 	}
-	among(v, pod.DNSPolicy, path.Child("dnsPolicy"), corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
+	oneOf(v, pod.DNSPolicy, path.Child("dnsPolicy"), corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
 	if pod.DNSConfig != nil {
 		for i, server := range pod.DNSConfig.Nameservers {
 			v.address(server, path.Child("dnsConfig", "nameservers").Index(i))
@@ -60,7 +60,7 @@ func (v *validator) podSecurity(security *corev1.PodSecurityContext, path *field
 	v.seccomp(security.SeccompProfile, path.Child("seccompProfile"))
 	atLeast(v, security.FSGroup, 0, path.Child("fsGroup"))
 	if policy := security.FSGroupChangePolicy; policy != nil {
-		among(v, *policy, path.Child("fsGroupChangePolicy"), corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
+		oneOf(v, *policy, path.Child("fsGroupChangePolicy"), corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
 	}
 }
 
@@ -69,9 +69,9 @@ func (v *validator) volumes(volumes []corev1.Volume, path *field.Path) {
 	for i, volume := range volumes {
 		at := path.Index(i)
 		v.DenyInvalid(at.Child("name"), volume.Name, validation.IsDNS1123Label(volume.Name))
-		v.once(names, volume.Name, at.Child("name"))
+		v.unique(names, volume.Name, at.Child("name"))
 		switch {
-		case chosen(volume.VolumeSource) > 1:
+		case countSet(volume.VolumeSource) > 1:
 			v.Deny(field.Forbidden(at, "has more than one source: keep one, or make two volumes"))
 		case volume.ConfigMap != nil:
 			v.objectName(volume.ConfigMap.Name, at.Child("configMap", "name"))
@@ -86,8 +86,8 @@ func (v *validator) volumes(volumes []corev1.Volume, path *field.Path) {
 }
 
 func (v *validator) toleration(toleration corev1.Toleration, path *field.Path) {
-	among(v, toleration.Operator, path.Child("operator"), corev1.TolerationOpEqual, corev1.TolerationOpExists, corev1.TolerationOpGt, corev1.TolerationOpLt)
-	among(v, toleration.Effect, path.Child("effect"), corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
+	oneOf(v, toleration.Operator, path.Child("operator"), corev1.TolerationOpEqual, corev1.TolerationOpExists, corev1.TolerationOpGt, corev1.TolerationOpLt)
+	oneOf(v, toleration.Effect, path.Child("effect"), corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
 	exists := toleration.Operator == corev1.TolerationOpExists
 	switch {
 	case toleration.Key != "":
@@ -108,7 +108,7 @@ const (
 	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
-// nodeAffinity asks the scheduler's own parser.
+// nodeAffinity validates with the scheduler's own parser.
 func (v *validator) nodeAffinity(affinity *corev1.NodeAffinity, path *field.Path) {
 	if affinity == nil {
 		return
@@ -146,8 +146,8 @@ func (v *validator) nodeTerm(term corev1.NodeSelectorTerm, path *field.Path) {
 	for i, requirement := range term.MatchExpressions {
 		at := path.Child("matchExpressions").Index(i)
 		// The parser would repeat a key of any length in its error about each value.
-		if faults := validation.IsQualifiedName(requirement.Key); len(faults) > 0 {
-			v.DenyInvalid(at.Child("key"), requirement.Key, faults)
+		if problems := validation.IsQualifiedName(requirement.Key); len(problems) > 0 {
+			v.DenyInvalid(at.Child("key"), requirement.Key, problems)
 		} else {
 			check(corev1.NodeSelectorTerm{MatchExpressions: term.MatchExpressions[i : i+1]}, at)
 		}

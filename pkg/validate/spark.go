@@ -22,7 +22,7 @@ type SparkOptions struct {
 	Full bool
 }
 
-// SparkApplication returns every reason why app cannot run, and warnings. It is judged with its defaults, and is not changed.
+// SparkApplication returns every reason why app cannot run, and warnings. It is validated as if it had its defaults, and is not changed.
 func SparkApplication(app *spark.SparkApplication, options SparkOptions) (field.ErrorList, []string) {
 	var v validator
 	named := *app
@@ -31,7 +31,7 @@ func SparkApplication(app *spark.SparkApplication, options SparkOptions) (field.
 	return v.Errors, v.Warnings
 }
 
-// sparkName checks the name that an object has or will get. It returns a valid one, so that a bad name is told of once.
+// sparkName checks the name that an object has or will get. It returns a valid one, so that a bad name is reported only once.
 func (v *validator) sparkName(meta metav1.ObjectMeta, longest int, why string) string {
 	const generated = "xxxxx"
 	name, given, path := meta.Name, meta.Name, field.NewPath("metadata", "name")
@@ -46,14 +46,14 @@ func (v *validator) sparkName(meta metav1.ObjectMeta, longest int, why string) s
 	case len(name) > longest:
 		v.Deny(field.Invalid(path, given, "makes a name that is too long, because "+why+": "+validation.MaxLenError(longest)))
 	case len(validation.IsDNS1035Label(name)) > 0:
-		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and hold only a-z, 0-9 and -"))
+		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and contain only a-z, 0-9 and -"))
 	default:
 		return name
 	}
 	return "application"
 }
 
-// sparkSpec checks the spec of app, which is at path. All that becomes a Spark property is judged by building the submission.
+// sparkSpec checks the spec of app, which is at path. Every field that becomes a Spark property is validated by building the submission.
 func (v *validator) sparkSpec(app *spark.SparkApplication, options SparkOptions, path *field.Path) {
 	spec := &app.Spec
 	built := sparksubmit.Check(app, path)
@@ -67,7 +67,7 @@ func (v *validator) sparkSpec(app *spark.SparkApplication, options SparkOptions,
 	}
 	v.Warnings = append(v.Warnings, built.Warnings...)
 
-	among(v, spec.Type, path.Child("type"), spark.JavaApplicationType, spark.ScalaApplicationType, spark.PythonApplicationType, spark.RApplicationType)
+	oneOf(v, spec.Type, path.Child("type"), spark.JavaApplicationType, spark.ScalaApplicationType, spark.PythonApplicationType, spark.RApplicationType)
 	if spec.ManagedBy != nil {
 		v.Deny(validation.IsDomainPrefixedPath(path.Child("managedBy"), *spec.ManagedBy)...)
 		if len(*spec.ManagedBy) > validation.DNS1035LabelMaxLength {
@@ -133,7 +133,7 @@ func (v *validator) sparkConf(app *spark.SparkApplication, path *field.Path) {
 
 func (v *validator) restartPolicy(spec *spark.SparkApplicationSpec, specPath *field.Path) {
 	policy, path := spec.RestartPolicy, specPath.Child("restartPolicy")
-	among(v, policy.Type, path.Child("type"), spark.Never, spark.OnFailure, spark.Always)
+	oneOf(v, policy.Type, path.Child("type"), spark.Never, spark.OnFailure, spark.Always)
 	atLeast(v, policy.OnFailureRetries, 0, path.Child("onFailureRetries"))
 	atLeast(v, policy.OnSubmissionFailureRetries, 0, path.Child("onSubmissionFailureRetries"))
 	atLeast(v, policy.OnFailureRetryInterval, 1, path.Child("onFailureRetryInterval"))

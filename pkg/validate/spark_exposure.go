@@ -23,7 +23,7 @@ func (v *validator) sparkUI(ui *spark.SparkUIConfiguration, path *field.Path) {
 	if name := ptr.Deref(ui.ServicePortName, ""); name != "" {
 		v.DenyInvalid(path.Child("servicePortName"), name, validation.IsDNS1123Label(name))
 	}
-	among(v, ptr.Deref(ui.ServiceType, ""), path.Child("serviceType"), corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer)
+	oneOf(v, ptr.Deref(ui.ServiceType, ""), path.Child("serviceType"), corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer)
 	v.labels(ui.ServiceLabels, path.Child("serviceLabels"))
 	v.annotations(ui.ServiceAnnotations, path.Child("serviceAnnotations"))
 	v.annotations(ui.IngressAnnotations, path.Child("ingressAnnotations"))
@@ -45,7 +45,7 @@ func (v *validator) driverIngresses(app *spark.SparkApplication, path *field.Pat
 		if option.ServicePort == nil {
 			v.Deny(field.Required(at.Child("servicePort"), "name a port of the driver"))
 		} else {
-			v.once(ports, strconv.Itoa(int(*option.ServicePort)), at.Child("servicePort"))
+			v.unique(ports, strconv.Itoa(int(*option.ServicePort)), at.Child("servicePort"))
 		}
 		format, at := option.IngressURLFormat, at.Child("ingressURLFormat")
 		if format == "" {
@@ -53,7 +53,7 @@ func (v *validator) driverIngresses(app *spark.SparkApplication, path *field.Pat
 		} else if _, err := sparkaddons.IngressURL(format, app.Name, namespace, sparksubmit.ApplicationID("")); err != nil {
 			v.Deny(field.Invalid(at, format, err.Error()))
 		}
-		v.once(formats, format, at)
+		v.unique(formats, format, at)
 	}
 }
 

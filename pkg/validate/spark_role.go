@@ -34,16 +34,16 @@ func (v *validator) sparkRole(spec *spark.SparkApplicationSpec, role *spark.Spar
 		v.podSecurity(&corev1.PodSecurityContext{FSGroup: mixed.FSGroup, FSGroupChangePolicy: mixed.FSGroupChangePolicy}, path.Child("securityContext"))
 	}
 	v.containerParts(&container, path)
-	v.sizes(role.CustomResources, path.Child("customResources"))
+	v.resources(role.CustomResources, path.Child("customResources"))
 	v.gpu(role.GPU, path.Child("gpu"))
 	v.mountedObjects(role, path)
 	for i := range role.InitContainers {
-		v.wholeContainer(&role.InitContainers[i], path.Child("initContainers").Index(i))
+		v.container(&role.InitContainers[i], path.Child("initContainers").Index(i))
 	}
 	for i := range role.Sidecars {
-		v.wholeContainer(&role.Sidecars[i], path.Child("sidecars").Index(i))
+		v.container(&role.Sidecars[i], path.Child("sidecars").Index(i))
 	}
-	// Building the submission has told of a template that does not decode.
+	// Building the submission has already reported a template that does not decode.
 	template, _ := sparksubmit.Template(role.Template, nil)
 	sparkName := cmp.Or(spec.SparkConf["spark.kubernetes."+name+".podTemplateContainerName"], "spark-kubernetes-"+name)
 	v.sparkTemplate(template, sparkName, path.Child("template"))
@@ -84,20 +84,20 @@ func (v *validator) mountedObjects(role *spark.SparkPodSpec, path *field.Path) {
 	}
 }
 
-// sparkTemplate asks less of the container that runs Spark, whose name, image and sizes come from elsewhere.
+// sparkTemplate requires less of the container that runs Spark, whose name, image and sizes come from elsewhere.
 func (v *validator) sparkTemplate(template *corev1.PodTemplateSpec, sparkName string, path *field.Path) {
 	v.labels(template.Labels, path.Child("metadata", "labels"))
 	v.annotations(template.Annotations, path.Child("metadata", "annotations"))
 	pod, path := &template.Spec, path.Child("spec")
 	v.podParts(pod, path)
 	for i := range pod.InitContainers {
-		v.wholeContainer(&pod.InitContainers[i], path.Child("initContainers").Index(i))
+		v.container(&pod.InitContainers[i], path.Child("initContainers").Index(i))
 	}
 	named := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == sparkName })
 	for i := range pod.Containers {
 		container, at := &pod.Containers[i], path.Child("containers").Index(i)
 		if i != max(0, named) {
-			v.wholeContainer(container, at)
+			v.container(container, at)
 			continue
 		}
 		if container.Name != "" && named < 0 {
@@ -105,6 +105,6 @@ func (v *validator) sparkTemplate(template *corev1.PodTemplateSpec, sparkName st
 			v.Warn(at, "no container is named %s, so Spark runs in this one", sparkName)
 		}
 		v.containerParts(container, at)
-		v.sizes(container.Resources, at.Child("resources"))
+		v.resources(container.Resources, at.Child("resources"))
 	}
 }

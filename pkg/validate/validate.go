@@ -1,6 +1,6 @@
-// Package validate judges our kinds: an object in, every error and warning out. It needs no cluster.
+// Package validate validates Usher's kinds. It takes an object and returns every error and warning. It needs no cluster.
 //
-// An error is what cannot run, and names the field, the value and the mend. A warning is what runs but is
+// An error means that the object cannot run, and names the field, the value and the fix. A warning is for what runs but is
 // probably a mistake. The rules use the parsers of the code that runs the object, so what is admitted can be run.
 package validate
 
@@ -47,15 +47,15 @@ func (v *validator) portNumber(port *int32, path *field.Path) {
 	}
 }
 
-// among lets an empty value pass, as one that is unset.
-func among[T ~string](v *validator, value T, path *field.Path, allowed ...T) {
+// oneOf denies a value that is not allowed. An empty value counts as unset.
+func oneOf[T ~string](v *validator, value T, path *field.Path, allowed ...T) {
 	if value != "" && !slices.Contains(allowed, value) {
 		v.Deny(field.NotSupported(path, value, allowed))
 	}
 }
 
-func atLeast[T int32 | int64](v *validator, value *T, least T, path *field.Path) {
-	if value != nil && *value < least {
-		v.Deny(field.Invalid(path, *value, fmt.Sprintf("must be %d or more", least)))
+func atLeast[T int32 | int64](v *validator, value *T, minimum T, path *field.Path) {
+	if value != nil && *value < minimum {
+		v.Deny(field.Invalid(path, *value, fmt.Sprintf("must be %d or more", minimum)))
 	}
 }

@@ -29,11 +29,11 @@ const (
 	// maxSearchedBytes bounds what one filter reads of one line. After each match it starts again, and a filter
 	// such as (a)(.*z)? looks at the whole rest of the line every time.
 	maxSearchedBytes = 8 * MaxLineBytes
-	// quickSteps is the work, some milliseconds, that a search may do without a look at its context.
+	// quickSteps is the work, some milliseconds, that a search may do without checking its context.
 	quickSteps = 1 << 20
 )
 
-// ErrExpensiveLine is returned for a line whose search was given up.
+// ErrExpensiveLine is returned for a line whose search was stopped because it took too much work.
 var ErrExpensiveLine = errors.New("the filters read it or match it too many times: print shorter lines, or narrow a .* in filter.metricsFormat")
 
 // A filter is a regular expression whose first two groups are a metric's name and value.
@@ -69,7 +69,7 @@ func compileFilters(expressions []string, path *field.Path) (filters []filter, e
 	return filters, errs
 }
 
-// filterCost adds up what a collector's filters cost, each before the step in which it would be spent.
+// filterCost adds up what a collector's filters cost, and checks each limit before the step that would do the work.
 type filterCost struct{ unicodeClasses, foldedCharacters, instructions int }
 
 var (
@@ -100,7 +100,7 @@ func (c *filterCost) compile(expr string) (filter, error) {
 	classes, folded := c.unicodeClasses+len(unicodeClass.FindAllStringIndex(expr, -1)), c.foldedCharacters+foldedCharacters(expr)
 	switch {
 	case classes > maxUnicodeClasses:
-		return filter{}, fmt.Errorf(`the filters must together hold at most %d Unicode classes, such as \pL: use \S or [^=] in their place`, maxUnicodeClasses)
+		return filter{}, fmt.Errorf(`the filters must together contain at most %d Unicode classes, such as \pL: use \S or [^=] in their place`, maxUnicodeClasses)
 	case folded > maxFoldedCharacters:
 		return filter{}, errors.New(`the filters ignore case in too many wide ranges of characters: remove (?i), or use \S or [^=] in their place`)
 	}
@@ -189,12 +189,12 @@ type meteredReader struct {
 }
 
 func (r *meteredReader) ReadRune() (char rune, size int, err error) {
-	const readsPerLook = 32
+	const readsPerCheck = 32
 	switch r.reads++; {
 	case r.err != nil:
 	case r.reads > maxSearchedBytes:
 		r.err = ErrExpensiveLine
-	case r.reads%readsPerLook == 0:
+	case r.reads%readsPerCheck == 0:
 		r.err = r.ctx.Err()
 	}
 	if r.err != nil || len(r.rest) == 0 {

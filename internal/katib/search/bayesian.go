@@ -45,7 +45,7 @@ func lowerBound(mean, deviation, _ float64) float64 { return 1.96*deviation - me
 
 func configureBayesian(c *config) strategy {
 	b := bayesian{
-		startup: c.setting("n_initial_points").whole(defaultStartupTrials, 0, unbounded),
+		startup: c.setting("n_initial_points").integer(defaultStartupTrials, 0, unbounded),
 		refine:  c.setting("acq_optimizer").oneOf("auto", "sampling", "lbfgs") != "sampling",
 	}
 	if s := c.setting("base_estimator"); s.oneOf("GP", "RF", "ET", "GBRT") != "GP" && c.full {
@@ -80,7 +80,7 @@ func (b bayesian) start(ctx context.Context, h *history) (sampler, error) {
 		mean, _ := model.Predict(t.x) // not the measurement, which may have been luck
 		best = min(best, mean)
 	}
-	// A running trial is taken to turn out as predicted, which leaves nothing to gain beside it.
+	// A running trial is assumed to end as predicted, so the points next to it are not worth trying.
 	expect := func(t trial) {
 		mean, _ := model.Predict(t.x)
 		model.Add(t.x, mean)
@@ -98,7 +98,7 @@ func (b bayesian) start(ctx context.Context, h *history) (sampler, error) {
 			expect(h.trials[known])
 			known, room = known+1, room-1
 		}
-		if room <= 0 { // with this many under way, the model has nothing more to say
+		if room <= 0 { // with this many running, the model gives no more information
 			return h.spread()
 		}
 		acquire := b.acquisitions[h.count%len(b.acquisitions)]
@@ -112,7 +112,7 @@ func (b bayesian) start(ctx context.Context, h *history) (sampler, error) {
 
 // warp returns ranked trials with losses of variance one. Those far above the median are compressed, so that one
 // diverged trial does not flatten the differences among the good ones. Their mean is -1, where the process's is 0:
-// an unknown place is likely to be worse than those that were chosen, and a hopeful model spends its trials on corners.
+// an unknown place is likely to be worse than those that were chosen, and an optimistic model spends its trials on corners.
 func warp(trials []trial) []trial {
 	above := func(t trial) float64 { return t.loss/2 - trials[0].loss/2 } // halved, so that it cannot overflow
 	typical := above(trials[len(trials)/2])

@@ -24,10 +24,10 @@ type scored struct {
 // maximize scores points drawn from the whole space and from around the given trials, then, if refine is set,
 // climbs from the best few. It returns nil if every point that it met was tried.
 func (c climber) maximize(ctx context.Context, around []trial, refine bool) (space.Point, error) {
-	const draws, climbs, stepsPerLook = 600, 3, 20
+	const draws, climbs, stepsPerCheck = 600, 3, 20
 	var found []scored
 	for i := range draws {
-		if i%stepsPerLook == 0 && ctx.Err() != nil {
+		if i%stepsPerCheck == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		var p space.Point
@@ -49,7 +49,7 @@ func (c climber) maximize(ctx context.Context, around []trial, refine bool) (spa
 	for i := 0; refine && i < len(found); i++ {
 		reach := 0.05
 		for step := range 60 + 15*min(len(c.h.space), 20) {
-			if step%stepsPerLook == 0 && ctx.Err() != nil {
+			if step%stepsPerCheck == 0 && ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
 			// The reach holds steady when one step in five succeeds.

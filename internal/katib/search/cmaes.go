@@ -20,7 +20,7 @@ const (
 )
 
 // cmaes is the covariance matrix adaptation evolution strategy. It replays the ended trials, a generation at a time,
-// so it never waits for a slow one. Trials being dear, it screens several draws with a local model and runs the best.
+// so it never waits for a slow one. Because trials are expensive, it screens several draws with a local model and runs the best.
 type cmaes struct {
 	sigma   float64 // in positions
 	restart string
@@ -85,7 +85,7 @@ func (v *evolution) draw(widen float64) space.Point {
 		if !ok {
 			continue
 		}
-		if rng.Float64() < widen*0.2/float64(len(v.chances)) { // no category is ruled out for good
+		if rng.Float64() < widen*0.2/float64(len(v.chances)) { // no category is ruled out forever
 			p[i] = v.h.space[i].At(rng.Float64())
 			continue
 		}
@@ -96,7 +96,7 @@ func (v *evolution) draw(widen float64) space.Point {
 	return p
 }
 
-// propose returns the untried draw that the screen expects most of, or nil if it finds none.
+// propose returns the untried draw for which the screening model predicts the best result, or nil if it finds none.
 func (v *evolution) propose(screen *gp.Model) space.Point {
 	wanted := cmaDraws
 	if screen == nil {

@@ -52,11 +52,11 @@ func (v *evolution) learn(generation []trial) {
 		points[k] = v.project(t.x)
 	}
 	for k, i := range v.numbers {
-		// A deviation far below one step would hold an integer at its value for good.
+		// A deviation far below one step would hold an integer at its value forever.
 		floors[k] = 0.3 * v.h.space[i].Gap(v.dist.Mean()[k])
 	}
 	if generation[0].loss == generation[len(generation)-1].loss {
-		// All failed or all tied: there is no direction to learn, so look further afield.
+		// All failed or all tied: there is no direction to learn, so search more widely.
 		for k := range floors {
 			floors[k] = max(floors[k], min(1.5*v.dist.Deviation(k), 0.5))
 		}
@@ -76,7 +76,7 @@ func (v *evolution) learn(generation []trial) {
 		v.lead += len(generation)
 	}
 	if v.restart != "none" && v.converged() {
-		v.again()
+		v.startOver()
 	}
 }
 
@@ -88,9 +88,9 @@ func (v *evolution) converged() bool {
 	return widest < 1e-3*v.sigma || v.stale > 10+30*len(v.numbers)/v.dist.Population()
 }
 
-// again starts a new run from a random point. ipop doubles the population each time;
+// startOver starts a new run from a random point. ipop doubles the population each time;
 // bipop spends as many trials again on small, narrow runs (Hansen, 2009).
-func (v *evolution) again() {
+func (v *evolution) startOver() {
 	v.restarts++
 	rng := v.h.stream(^uint64(v.restarts))
 	population, sigma := float64(cma.DefaultPopulation(len(v.numbers))), v.sigma

@@ -16,7 +16,7 @@ type history struct {
 	count  int     // trials so far, those outside the space too
 	trials []trial // in the order in which they were suggested
 	tried  space.Set
-	// rng is seeded afresh for each point, so that a point does not depend on how many were asked for at once.
+	// rng is seeded again for each point, so that a point does not depend on how many were asked for at once.
 	rng *rand.Rand
 }
 

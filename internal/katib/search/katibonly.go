@@ -1,10 +1,10 @@
 package search
 
-// These algorithms are Katib's alone. Checking their settings turns a hang in its suggestion pod into a denial.
+// Only Katib runs these algorithms. Checking their settings turns a hang in its suggestion pod into a denial.
 
 func checkPBT(c *config) strategy {
 	c.setting("suggestion_trial_dir").required("the folder for checkpoints")
-	c.setting("n_population").required("the number of trials in a generation").whole(0, 5, unbounded)
+	c.setting("n_population").required("the number of trials in a generation").integer(0, 5, unbounded)
 	c.setting("truncation_threshold").required("the share of a generation that is replaced").number(0, probability)
 	c.setting("resample_probability").number(0, probability)
 	return nil
@@ -12,19 +12,19 @@ func checkPBT(c *config) strategy {
 
 func checkDARTS(c *config) strategy {
 	for _, name := range []string{"num_epochs", "init_channels", "print_step", "num_nodes", "stem_multiplier"} {
-		c.setting(name).whole(0, 1, unbounded)
+		c.setting(name).integer(0, 1, unbounded)
 	}
 	for _, name := range []string{"w_lr", "w_lr_min", "w_momentum", "w_weight_decay", "w_grad_clip", "alpha_lr", "alpha_weight_decay"} {
 		c.setting(name).number(0, atLeast(0))
 	}
-	c.setting("batch_size").orNone().whole(0, 1, unbounded)
-	c.setting("num_workers").whole(0, 0, unbounded)
+	c.setting("batch_size").orNone().integer(0, 1, unbounded)
+	c.setting("num_workers").integer(0, 0, unbounded)
 	return nil
 }
 
 func checkENAS(c *config) strategy {
 	for _, name := range []string{"hidden_size", "train_steps", "log_every_steps"} {
-		c.setting("controller_"+name).whole(0, 1, unbounded)
+		c.setting("controller_"+name).integer(0, 1, unbounded)
 	}
 	for _, name := range []string{"temperature", "tanh_const", "entropy_weight", "skip_weight"} {
 		c.setting("controller_"+name).orNone().number(0, atLeast(0))

@@ -16,7 +16,7 @@ import (
 type algorithm struct {
 	// configure reads the settings, checks what else the algorithm asks of the spec, and returns its strategy.
 	configure func(*config) strategy
-	// lenient is set where Katib ignores an unknown setting, so that one is a warning and no denial.
+	// lenient is set where Katib ignores an unknown setting, so that Usher only warns about it.
 	lenient bool
 	// katibOnly is set for an algorithm that Usher checks but does not run.
 	katibOnly bool
@@ -43,7 +43,7 @@ func Algorithms() []string {
 
 // Parse checks the parameters and the algorithm of the spec at path, and returns every error and warning.
 // If full, Usher is to run the search, and the Search is returned unless there is an error.
-// Otherwise the spec is judged as one that Katib will run, and the Search is nil.
+// Otherwise the spec is validated as one that Katib will run, and the Search is nil.
 func Parse(spec *v1beta1.ExperimentSpec, path *field.Path, full bool) (*Search, field.ErrorList, []string) {
 	c := &config{spec: spec, path: path, full: full}
 	c.space, c.List = space.Parse(spec.Parameters, path.Child("parameters"), full)
@@ -66,7 +66,7 @@ type config struct {
 	spec  *v1beta1.ExperimentSpec
 	path  *field.Path
 	full  bool
-	space space.Space // nil if the parameters are at fault
+	space space.Space // nil if the parameters are invalid
 
 	known       []string // the settings that the algorithm has asked for
 	randomState string

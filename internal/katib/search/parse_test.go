@@ -20,8 +20,8 @@ const (
 	anInt     = "x int min=1 max=4"
 )
 
-// verdict lists the fields that are denied and then, each after a question mark, those that are warned of.
-func verdict(spec *v1beta1.ExperimentSpec, full bool) string {
+// outcome lists the fields that are denied and then, each after a question mark, those that have warnings.
+func outcome(spec *v1beta1.ExperimentSpec, full bool) string {
 	_, errs, warnings := search.Parse(spec, field.NewPath("spec"), full)
 	var fields []string
 	for _, err := range errs {
@@ -60,11 +60,11 @@ func TestParameters(t *testing.T) {
 		"x discrete 1 2 distribution=normal":           "?" + feasible + ".distribution",
 		"x float min=0 max=1":                          "spec.parameters[0].parameterType",
 	} {
-		if got := verdict(spec("random", parameter), true); got != want {
+		if got := outcome(spec("random", parameter), true); got != want {
 			t.Errorf("%s: got %q, want %q", parameter, got, want)
 		}
 	}
-	if got := verdict(spec("random", anInt, anInt), true); got != "spec.parameters[1].name" {
+	if got := outcome(spec("random", anInt, anInt), true); got != "spec.parameters[1].name" {
 		t.Errorf("one name twice: got %q", got)
 	}
 }
@@ -112,7 +112,7 @@ func TestAlgorithmsUnderUsherAndUnderKatib(t *testing.T) {
 		if c.katib == same {
 			c.katib = c.usher
 		}
-		if diff := cmp.Diff([]string{c.usher, c.katib}, []string{verdict(c.spec, true), verdict(c.spec, false)}); diff != "" {
+		if diff := cmp.Diff([]string{c.usher, c.katib}, []string{outcome(c.spec, true), outcome(c.spec, false)}); diff != "" {
 			t.Errorf("%v: %s", *c.spec.Algorithm, diff)
 		}
 	}

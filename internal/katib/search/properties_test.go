@@ -105,7 +105,7 @@ func steps(p parameter, value string) *big.Rat {
 	return distance.Quo(distance, exact(p.FeasibleSpace.Step))
 }
 
-// inSpace judges a value in exact arithmetic, with none of the code under test.
+// inSpace checks a value in exact arithmetic, with none of the code under test.
 func inSpace(p parameter, value string) bool {
 	fs := p.FeasibleSpace
 	switch v := exact(value); {

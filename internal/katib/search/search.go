@@ -39,7 +39,7 @@ const (
 	Failed                    // ended with no value
 )
 
-// Trial is a point that was suggested, and what came of it.
+// Trial is a point that was suggested, and its result.
 type Trial struct {
 	Assignments []v1beta1.ParameterAssignment
 	State       State
@@ -135,7 +135,7 @@ func (s *Search) history(ctx context.Context, req Request) (*history, error) {
 			return nil, err
 		}
 		point, ok := s.space.Locate(t.Assignments)
-		if !ok { // Katib's normal distributions stray beyond the bounds
+		if !ok { // Katib's normal distributions can go outside the bounds
 			continue
 		}
 		loss := t.Value

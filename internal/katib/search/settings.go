@@ -42,7 +42,7 @@ func atLeast(low float64) interval {
 
 func (c *config) settingsPath() *field.Path { return c.path.Child("algorithm", "algorithmSettings") }
 
-// setting looks a name up and thereby makes it known. As in Katib, the last of several wins.
+// setting looks a name up and records it as known. As in Katib, the last of several wins.
 func (c *config) setting(name string) setting {
 	c.known = append(c.known, name)
 	for i, s := range slices.Backward(c.spec.Algorithm.AlgorithmSettings) {
@@ -68,7 +68,7 @@ func (s setting) required(meaning string) setting {
 	return s
 }
 
-// orNone takes Python's None for absence.
+// orNone treats Python's None as an absent setting.
 func (s setting) orNone() setting {
 	if s.value == "None" {
 		s.path = nil
@@ -88,8 +88,8 @@ func (s setting) number(fallback float64, in interval) float64 {
 	return f
 }
 
-// whole reads a whole number. The limit is Usher's own, so it does not bind a spec that Katib runs.
-func (s setting) whole(fallback, least, limit int) int {
+// integer reads a whole number. The limit is Usher's own, so it does not apply to a spec that Katib runs.
+func (s setting) integer(fallback, least, limit int) int {
 	if s.absent() {
 		return fallback
 	}
@@ -116,7 +116,7 @@ func (s setting) oneOf(choices ...string) string {
 }
 
 func (c *config) readRandomState() {
-	if n := c.setting("random_state").whole(-1, 0, unbounded); n >= 0 {
+	if n := c.setting("random_state").integer(-1, 0, unbounded); n >= 0 {
 		c.randomState = strconv.Itoa(n)
 	}
 }
@@ -124,14 +124,14 @@ func (c *config) readRandomState() {
 // checkSettingNames reports the settings that the algorithm did not ask for, and those given twice.
 func (c *config) checkSettingNames(lenient bool) {
 	algorithm := c.spec.Algorithm.AlgorithmName
-	mend := "remove it, or use one of " + strings.Join(slices.Sorted(slices.Values(c.known)), ", ")
+	fix := "remove it, or use one of " + strings.Join(slices.Sorted(slices.Values(c.known)), ", ")
 	given := map[string]bool{}
 	for i, s := range c.spec.Algorithm.AlgorithmSettings {
 		switch path, known := c.settingsPath().Index(i).Child("name"), slices.Contains(c.known, s.Name); {
 		case !known && lenient:
-			c.Warn(path, "%s has no setting %q, and ignores it: %s", algorithm, s.Name, mend)
+			c.Warn(path, "%s has no setting %q, and ignores it: %s", algorithm, s.Name, fix)
 		case !known:
-			c.Deny(field.Invalid(path, s.Name, fmt.Sprintf("%s has no such setting: %s", algorithm, mend)))
+			c.Deny(field.Invalid(path, s.Name, fmt.Sprintf("%s has no such setting: %s", algorithm, fix)))
 		case given[s.Name]:
 			c.Warn(path, "%s is set more than once, and the last value counts: remove the others", s.Name)
 		}

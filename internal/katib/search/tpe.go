@@ -16,7 +16,7 @@ const (
 	maxCandidates        = 1000
 
 	// The least width of a kernel, in steps. The good ones are wider, so that the neighbours of a much-tried value
-	// come to score above it. Otherwise an integer stays for good one step from its best.
+	// come to score above it. Otherwise an integer stays forever one step from its best.
 	goodSteps, badSteps = 0.8, 0.5
 
 	// Caps on the trials fitted.
@@ -39,7 +39,7 @@ func configureTPE(c *config) strategy {
 	// Katib runs tpe on Hyperopt, whose names these are, unless it is configured for Optuna.
 	t.gamma = c.setting("gamma").number(t.gamma, share)
 	t.priorWeight = c.setting("prior_weight").number(t.priorWeight, positive)
-	t.candidates = c.setting("n_EI_candidates").whole(t.candidates, 1, maxCandidates)
+	t.candidates = c.setting("n_EI_candidates").integer(t.candidates, 1, maxCandidates)
 	return t.start
 }
 
@@ -52,8 +52,8 @@ func configureMultivariateTPE(c *config) strategy {
 
 func readTPE(c *config) tpe {
 	return tpe{
-		startup:     c.setting("n_startup_trials").whole(defaultStartupTrials, 0, unbounded),
-		candidates:  max(1, c.setting("n_ei_candidates").whole(defaultCandidates, 0, maxCandidates)),
+		startup:     c.setting("n_startup_trials").integer(defaultStartupTrials, 0, unbounded),
+		candidates:  max(1, c.setting("n_ei_candidates").integer(defaultCandidates, 0, maxCandidates)),
 		gamma:       defaultGamma,
 		priorWeight: 1,
 	}
@@ -75,7 +75,7 @@ func (t tpe) start(ctx context.Context, h *history) (sampler, error) {
 	others := thin(measured[split:], tpeMaxOthers)
 
 	return func() (space.Point, error) {
-		// Counting failed and running trials among the bad steers away from both.
+		// Counting failed and running trials among the bad moves the search away from both.
 		unmeasured := newest(h.where(func(t trial) bool { return !t.measured() }), tpeMaxUnmeasured)
 		return t.choose(ctx, h, good, estimator.Fit(positions(slices.Concat(others, unmeasured)), nil, badSteps))
 	}, nil

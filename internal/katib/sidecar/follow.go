@@ -45,7 +45,7 @@ type follower struct {
 }
 
 func (f *follower) catchUp() error {
-	// Opening a named pipe would block for good.
+	// Opening a named pipe would block forever.
 	if info, err := os.Stat(f.path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file", f.path)
 	}
@@ -81,7 +81,7 @@ func (f *follower) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// endLine keeps a last line that has no newline from running into the next.
+// endLine adds a missing newline, so that the last line is not joined to the next one.
 func (f *follower) endLine() error {
 	if len(f.tail) == 0 || bytes.HasSuffix(f.tail, []byte("\n")) {
 		return nil

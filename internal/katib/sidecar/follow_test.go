@@ -52,7 +52,7 @@ func TestFollowReadsToTheEndWhenStopped(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var out strings.Builder
-	// The trial replaces the file, which the first pass does not see, and ends.
+	// The trial replaces the file, which the first read does not see, and ends.
 	err := Follow(ctx, path, writerFunc(func(data []byte) (int, error) {
 		if ctx.Err() == nil {
 			stop()

@@ -28,7 +28,7 @@ const (
 	maxReports = collector.MaxLineBytes / 2
 )
 
-// CheckLimits returns the limits that an objective, which is at path, is past.
+// CheckLimits returns an error for each limit that an objective, which is at path, exceeds.
 func CheckLimits(objective *v1beta1.ObjectiveSpec, path *field.Path) (errs field.ErrorList) {
 	additional := path.Child("additionalMetricNames")
 	if n := len(objective.AdditionalMetricNames); n >= MaxMetrics {
@@ -74,7 +74,7 @@ type summary struct {
 	latestTime       time.Time
 }
 
-// New returns an Aggregate that goes on from saved, an earlier State or nil. startStep is 0 without early stopping.
+// New returns an Aggregate that resumes from saved, an earlier State or nil. startStep is 0 without early stopping.
 func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, startStep int, saved []v1beta1.MetricSummary) (*Aggregate, error) {
 	if objective == nil {
 		return nil, errors.New("there is no objective, so no metric to look for")
@@ -112,7 +112,7 @@ func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, s
 	return a, nil
 }
 
-// Line is what one line says of the objective's metrics.
+// Line holds the values that one line reports for the objective's metrics.
 type Line struct {
 	at      time.Time
 	reports []report
@@ -130,7 +130,7 @@ func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
 		return Line{}, err
 	}
 	text = text[:min(len(text), collector.MaxLineBytes)]
-	// Most lines name no metric, and this is far cheaper than a filter. JSON may spell a name with escapes.
+	// Most lines name no metric, and this is far cheaper than a filter. JSON may write a name with escapes.
 	if !slices.ContainsFunc(a.metrics, func(s *summary) bool { return bytes.Contains(text, s.name) }) &&
 		!bytes.ContainsRune(text, '\\') {
 		return Line{}, nil
@@ -209,7 +209,7 @@ func FirstReportsOf(objective *v1beta1.ObjectiveSpec, saved []v1beta1.MetricSumm
 	return FirstReports{}
 }
 
-// State returns all that New needs to go on from here.
+// State returns everything that New needs to resume from here.
 func (a *Aggregate) State() []v1beta1.MetricSummary {
 	var states []v1beta1.MetricSummary
 	for i, s := range a.metrics {

@@ -117,7 +117,7 @@ func FuzzMetricLines(f *testing.F) {
 	})
 }
 
-// countingContext counts the looks at it, and ends after a number of them.
+// countingContext counts the calls of Err, and ends after a number of them.
 type countingContext struct {
 	context.Context
 	looks, limit int

@@ -10,7 +10,7 @@ import (
 	"github.com/usher/usher/internal/kube/shape"
 )
 
-// lookalike matches the usual slips in writing a placeholder.
+// lookalike matches the usual mistakes in writing a placeholder.
 var lookalike = regexp.MustCompile(`(?i)[${(] ?trial(Parameters?|Spec)\.`)
 
 // A compiler copies a manifest, putting slots in place of the strings that hold placeholders.

@@ -78,11 +78,11 @@ func CheckConditionCost(condition string) error {
 			count += strings.Count(condition, character)
 		}
 		if count > limit.most {
-			return fmt.Errorf(`must hold at most %d of "%s", quoted text included: test fewer things`, limit.most, strings.Join(characters, `" and "`))
+			return fmt.Errorf(`must contain at most %d of "%s", quoted text included: test fewer things`, limit.most, strings.Join(characters, `" and "`))
 		}
 	}
 	if patternStars(condition) > maxPatternStars {
-		return fmt.Errorf(`must hold at most %d of "*" in a pattern: give each part a query of its own, as in #(message%%"*a*")#|#(message%%"*b*")#`, maxPatternStars)
+		return fmt.Errorf(`must contain at most %d of "*" in a pattern: give each part a query of its own, as in #(message%%"*a*")#|#(message%%"*b*")#`, maxPatternStars)
 	}
 	if newElements.MatchString(strings.ReplaceAll(condition, `@flatten:{"deep":true}`, "@flatten")) {
 		return errors.New(`must build no object and no literal, such as {a} or !true, after a "#": only select, with a query such as #(type=="Complete")`)

@@ -47,10 +47,10 @@ func newContainer(object map[string]any, path *field.Path) container {
 	return c
 }
 
-// An environment is what we can tell of a container's variables from its manifest.
+// An environment is what the manifest says about a container's variables.
 type environment struct {
 	names map[string]bool
-	// open is set if envFrom adds more.
+	// open is set if envFrom adds more variables.
 	open bool
 }
 
@@ -71,13 +71,13 @@ func (e *environment) escape(value string) string {
 	return value
 }
 
-// hole stands for a placeholder in the words that the shell rule reads. No argument of a process can hold it.
-const hole = "\x00"
+// valueMark replaces a placeholder in the words that the shell rule reads. No argument of a process can contain it.
+const valueMark = "\x00"
 
-// maskedWords returns the template's own words, with holes for values and a plain word for what the kubelet expands.
+// maskedWords returns the template's own words, with a valueMark for each value and a plain word for what the kubelet expands.
 func (c container) maskedWords() []string {
 	own := func(text string) string {
-		return variableReference.ReplaceAllStringFunc(strings.ReplaceAll(text, hole, ""), func(reference string) string {
+		return variableReference.ReplaceAllStringFunc(strings.ReplaceAll(text, valueMark, ""), func(reference string) string {
 			if c.env.expands(reference) {
 				return "value"
 			}
@@ -94,7 +94,7 @@ func (c container) maskedWords() []string {
 			for j, text := range word.texts {
 				texts[j] = own(text)
 			}
-			words[i] = strings.Join(texts, hole)
+			words[i] = strings.Join(texts, valueMark)
 		}
 	}
 	return words

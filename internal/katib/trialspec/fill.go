@@ -72,7 +72,7 @@ func (t *Template) Fill(trialName string, assignments []v1beta1.ParameterAssignm
 	return job, fielderrors.First(f.errs)
 }
 
-// child returns the object under key, which it first makes if there is none.
+// child returns the object under key, and creates it if there is none.
 func child(parent map[string]any, key string) map[string]any {
 	object, ok := parent[key].(map[string]any)
 	if !ok {
@@ -84,14 +84,14 @@ func child(parent map[string]any, key string) map[string]any {
 
 type filler struct {
 	values map[string]string
-	// size counts the bytes of the values, to stop before a long one is repeated beyond all limits.
+	// size counts the bytes of the values, so that filling stops before a long value is repeated too often.
 	size int
 	errs field.ErrorList
 }
 
 func (f *filler) object(object map[string]any) map[string]any {
 	filled := make(map[string]any, len(object))
-	// In order, so that the errors are.
+	// The keys are sorted so that the errors have a stable order.
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		filled[key] = f.node(object[key])
 	}
@@ -172,7 +172,7 @@ func (s *slot) convert(text string) (any, bool) {
 	return text, true
 }
 
-// parseInteger also takes 4.0, which is how a discrete or stepped parameter may spell it.
+// parseInteger also accepts 4.0, because a discrete or stepped parameter may write 4 that way.
 func parseInteger(text string) (int64, bool) {
 	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return number, true

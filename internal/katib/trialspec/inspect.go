@@ -13,15 +13,15 @@ import (
 // ValueChecks returns, for each parameter, a function that says why the template cannot take one of its values.
 // A call's cost does not grow with the template, so every value of a long list can be tried.
 func (t *Template) ValueChecks() map[string]func(value string) error {
-	type demand struct {
+	type requirement struct {
 		parameter string
 		quoting   quoting
 		shape     shape.Type
 	}
-	seen, checks := map[demand]bool{}, map[string]func(string) error{}
+	seen, checks := map[requirement]bool{}, map[string]func(string) error{}
 	for _, s := range t.slots {
 		for _, use := range s.uses {
-			d := demand{parameter: t.references[use.name].parameter, quoting: use.quoting}
+			d := requirement{parameter: t.references[use.name].parameter, quoting: use.quoting}
 			if len(s.uses) == 1 && s.texts[0] == "" && s.texts[1] == "" && !s.shape.Is(reflect.String) {
 				d.shape = s.shape
 			}

@@ -62,7 +62,7 @@ func Job(trial *v1beta1.Trial, collectorImage string) (*unstructured.Unstructure
 	default:
 		templates := PodTemplates(job, runSpecPath)
 		if len(templates) == 0 {
-			// Some controllers, Tekton's for one, pass a job's labels on to its pods.
+			// Some controllers, such as Tekton's, pass a job's labels on to its pods.
 			addLabels(child(job.Object, "metadata"), marked)
 		}
 		for _, template := range templates {
@@ -80,7 +80,7 @@ func Job(trial *v1beta1.Trial, collectorImage string) (*unstructured.Unstructure
 	return job, nil
 }
 
-// finishTemplate applies PodPatch to a pod template, unless the patch depends on what only the pod will tell.
+// finishTemplate applies PodPatch to a pod template, unless the patch depends on something that is known only from the pod.
 func finishTemplate(trial *v1beta1.Trial, template PodTemplate, opts PodOptions) (done bool, err error) {
 	data, err := json.Marshal(template.Object)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// The kinds that get treatment of their own.
+// The kinds that are handled specially.
 var (
 	JobKind      = schema.GroupKind{Group: "batch", Kind: "Job"}
 	SparkKind    = schema.GroupKind{Group: "sparkoperator.k8s.io", Kind: "SparkApplication"}

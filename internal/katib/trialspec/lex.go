@@ -13,20 +13,20 @@ import (
 
 // lexed is what the shell rule needs to know about a script.
 type lexed struct {
-	// holes has the quoting of each hole, in order. A hole is unquoted unless the syntax tree shows that it is quoted.
-	holes []quoting
+	// quotings has the quoting of each placeholder, in order. A placeholder is unquoted unless the syntax tree shows that it is quoted.
+	quotings []quoting
 	// malformed is set if the text was not written for sh: it does not parse, or it has parentheses as in shape=(1,2).
 	malformed bool
 }
 
 // The parser drops NUL and takes a carriage return for a space, which shells do not. Both are replaced before parsing.
 const (
-	holePrefix     = "HOLE_"
+	markerPrefix   = "VALUE_"
 	carriageReturn = "\ue00d"
 )
 
 var (
-	holeMarker = regexp.MustCompile(holePrefix + `(\d+)_`)
+	numberedMarker = regexp.MustCompile(markerPrefix + `(\d+)_`)
 	// dottedVariable is a syntax error to the parser, but a shell rejects it only when it runs that command.
 	dottedVariable = regexp.MustCompile(`\$\{\w+\.[\w.]*\}`)
 )
@@ -34,10 +34,10 @@ var (
 // lex reads a script as Bash, or else in another dialect that accepts it, since we do not know which shell an image has.
 func lex(script string) lexed {
 	script = dottedVariable.ReplaceAllLiteralString(script, "${a}")
-	parts := strings.Split(strings.NewReplacer(holePrefix, "hole_", "\r", carriageReturn).Replace(script), hole)
+	parts := strings.Split(strings.NewReplacer(markerPrefix, "value_", "\r", carriageReturn).Replace(script), valueMark)
 	count := len(parts) - 1
 	for i := range count {
-		parts[i] += holePrefix + strconv.Itoa(i) + "_"
+		parts[i] += markerPrefix + strconv.Itoa(i) + "_"
 	}
 	script = strings.Join(parts, "")
 
@@ -61,27 +61,27 @@ func lex(script string) lexed {
 	case count > 0 && strings.Contains(script, "$'"):
 		// Bash lets a backslash escape the end of this kind of quote, and dash does not.
 		if file, err := parseScript(script, syntax.LangPOSIX); err == nil {
-			for i, q := range inspect(file, count).holes {
-				result.holes[i] = max(result.holes[i], q)
+			for i, q := range inspect(file, count).quotings {
+				result.quotings[i] = max(result.quotings[i], q)
 			}
 		}
 	}
 	return result
 }
 
-// inspect finds the holes in a syntax tree. It does not recurse, because each && or | adds a level to the tree.
-func inspect(file *syntax.File, holeCount int) lexed {
+// inspect finds the placeholders in a syntax tree. It does not recurse, because each && or | adds a level to the tree.
+func inspect(file *syntax.File, count int) lexed {
 	type item struct {
 		node    syntax.Node
 		quoting quoting
 		// inSubshell is set between the parentheses of a subshell or a command substitution.
 		inSubshell bool
 	}
-	result := lexed{holes: slices.Repeat([]quoting{unquoted}, holeCount)}
+	result := lexed{quotings: slices.Repeat([]quoting{unquoted}, count)}
 	mark := func(text string) {
-		for _, match := range holeMarker.FindAllStringSubmatch(text, -1) {
-			if i, err := strconv.Atoi(match[1]); err == nil && i < holeCount {
-				result.holes[i] = quoted
+		for _, match := range numberedMarker.FindAllStringSubmatch(text, -1) {
+			if i, err := strconv.Atoi(match[1]); err == nil && i < count {
+				result.quotings[i] = quoted
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestQuotingOfAHole(t *testing.T) {
+func TestQuotingOfAPlaceholder(t *testing.T) {
 	for script, want := range map[string]quoting{
 		`a %v`:                                   unquoted,
 		`a "x%v"`:                                quoted,
@@ -24,7 +24,7 @@ func TestQuotingOfAHole(t *testing.T) {
 		"a <<END\n%v\n  END":                     quoted,
 		"a <<< b\nc %v":                          unquoted,
 		"a b\r#%v":                               unquoted,
-		`a "HOLE_0_" %v`:                         unquoted,
+		`a "VALUE_0_" %v`:                        unquoted,
 		`a $'\' %v '\'`:                          unquoted,
 		`a $'it\'s' "%v"`:                        quoted,
 		`((a); b "%v")`:                          quoted,
@@ -35,7 +35,7 @@ func TestQuotingOfAHole(t *testing.T) {
 		strings.Repeat("a && ", 5000) + `b "%v"`: quoted,
 		strings.Repeat("$(", 30) + `b "%v"` + strings.Repeat(")", 30): quoted,
 	} {
-		if got := lex(strings.ReplaceAll(script, "%v", hole)).holes; !slices.Equal(got, []quoting{want}) {
+		if got := lex(strings.ReplaceAll(script, "%v", valueMark)).quotings; !slices.Equal(got, []quoting{want}) {
 			t.Errorf("%.80q: got %v, want %v", script, got, want)
 		}
 	}
@@ -65,12 +65,12 @@ func TestLiteralWords(t *testing.T) {
 
 func TestDeepNestingIsNotParsedToTheEnd(t *testing.T) {
 	for _, opening := range []string{"$(", "(", "$((", `"$(`, "${a:-", "{ ", "if "} {
-		script := strings.Repeat(opening, 500_000/len(opening)) + `"` + hole + `"`
+		script := strings.Repeat(opening, 500_000/len(opening)) + `"` + valueMark + `"`
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		got := lex(script)
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; !got.malformed || got.holes[0] != unquoted || allocated > 8<<20 {
+		if allocated := after.TotalAlloc - before.TotalAlloc; !got.malformed || got.quotings[0] != unquoted || allocated > 8<<20 {
 			t.Errorf("%q: got %+v after allocating %d MiB", opening, got, allocated>>20)
 		}
 	}
@@ -80,8 +80,8 @@ func FuzzLex(f *testing.F) {
 	f.Add("a <<E; b '\x00' # c\n$(d \"\x00\")\nE\nif [[ $'e' ]]; then f=(\x00); fi")
 	f.Fuzz(func(t *testing.T, script string) {
 		literalWords(script)
-		if got, want := len(lex(script).holes), strings.Count(script, hole); got != want {
-			t.Errorf("%q has %d holes, want %d", script, got, want)
+		if got, want := len(lex(script).quotings), strings.Count(script, valueMark); got != want {
+			t.Errorf("%q has %d placeholders, want %d", script, got, want)
 		}
 	})
 }

@@ -11,7 +11,7 @@ import (
 
 // Limits on a template.
 const (
-	// MaxTemplateBytes holds before filling and after, as each Trial stores its job.
+	// MaxTemplateBytes applies both before and after filling, because each Trial stores its job.
 	MaxTemplateBytes = 256 << 10
 	MaxTemplateDepth = 64
 	// maxPathBytes bounds the keys that lead to a value, since every message about that value repeats them.
@@ -27,7 +27,8 @@ var (
 	errLongPath = fmt.Errorf("has a field whose name, with those of its parents, is longer than %d bytes: shorten it", maxPathBytes)
 )
 
-// measure returns about how large a manifest is in JSON. It refuses one that is past the limits, before anything more expensive walks it.
+// measure returns about how large a manifest is in JSON.
+// It refuses one that is over the limits, before anything more expensive walks it.
 func measure(manifest map[string]any, maxBytes int) (size int, err error) {
 	var walk func(node any, depth, pathBytes int) error
 	walk = func(node any, depth, pathBytes int) error {
@@ -41,7 +42,7 @@ func measure(manifest map[string]any, maxBytes int) (size int, err error) {
 			return errLongPath
 		}
 		object, _ := node.(map[string]any)
-		// In order, so that a manifest past two limits always gets the same message.
+		// The keys are sorted so that a manifest over two limits always gets the same message.
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			size += len(key) + len(`"":`)
 			if err := walk(object[key], depth+1, pathBytes+len(key)); err != nil {

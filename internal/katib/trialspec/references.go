@@ -36,7 +36,7 @@ func CheckDeclarations(exp *v1beta1.Experiment) (errs field.ErrorList) {
 		case d.Name == "":
 			errs = append(errs, field.Required(name, "give the NAME of ${trialParameters.NAME}"))
 		case !isPlaceholderName(d.Name):
-			errs = append(errs, field.Invalid(name, d.Name, "must hold no brace or line break: give just the NAME of ${trialParameters.NAME}"))
+			errs = append(errs, field.Invalid(name, d.Name, "must contain no brace or line break: give just the NAME of ${trialParameters.NAME}"))
 		case names.Has(d.Name):
 			errs = append(errs, field.Invalid(name, d.Name, "is declared twice: rename or remove one"))
 		}

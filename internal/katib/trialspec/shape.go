@@ -50,7 +50,7 @@ func isPod(node any) bool {
 	return ok
 }
 
-// Conform compares a filled job, which is at path, with the types that we know its fields to have.
+// Conform compares a filled job, which is at path, with the known types of its fields.
 // It returns the first fields that the types lack, and the values of the wrong type, which it removes so that the rest decodes.
 func Conform(job *unstructured.Unstructured, path *field.Path) (unknown, mistyped field.ErrorList) {
 	return shape.Prune(job.Object, typeOfKind(job.GroupVersionKind().GroupKind()), path, memberType)

@@ -18,7 +18,7 @@ const AnnotationShell = "usher.dev/shell"
 // ErrShellValue marks a value that cannot pass through a shell unchanged.
 var ErrShellValue = errors.New("a shell would interpret")
 
-// quoting is how a shell meets a placeholder's value.
+// quoting says whether a shell reads a placeholder's value, and if so whether it is between quotes.
 type quoting int
 
 const (
@@ -27,9 +27,9 @@ const (
 	unquoted
 )
 
-// check says why a value would not reach the program as the text that it is.
+// check says why a value would not reach the program unchanged.
 func (q quoting) check(value string) error {
-	// These are refused even between quotes, so that safety does not rest on our reading of a script.
+	// These are refused even between quotes, so that safety does not depend on how we parse a script.
 	const active = "$`\\\"';&|<>\n\r"
 	const activeUnquoted = " \t()*?[]{}~#"
 	if i := strings.IndexAny(value, active); i >= 0 && q != noShell {
@@ -60,7 +60,7 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 	if setting == "true" {
 		t.ShellCommand = t.Path
 		if !slices.ContainsFunc(containers, isPrimary) {
-			// Another controller builds the command, from we know not which fields.
+			// Another controller builds the command, and we do not know from which fields.
 			for _, s := range t.slots {
 				for i := range s.uses {
 					s.uses[i].quoting = unquoted
@@ -72,22 +72,22 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 	for _, c := range containers {
 		words := c.maskedWords()
 		if t.ShellCommand != nil && isPrimary(c) {
-			markScript(c.words, c.joined().holes)
+			markScript(c.words, c.joined().quotings)
 		}
-		if i := scriptIndex(words); i >= 0 && strings.Contains(words[i], hole) {
-			markScript(c.words[i:i+1], lex(words[i]).holes)
+		if i := scriptIndex(words); i >= 0 && strings.Contains(words[i], valueMark) {
+			markScript(c.words[i:i+1], lex(words[i]).quotings)
 		}
 	}
 	return nil
 }
 
-// markScript records how the placeholders of words are quoted, given the holes of the script that the words make up.
-func markScript(words []any, holes []quoting) {
+// markScript records how the placeholders of words are quoted, given the quotings of the script that the words make up.
+func markScript(words []any, quotings []quoting) {
 	for _, word := range words {
 		if s, ok := word.(*slot); ok {
 			for i := range s.uses {
-				s.uses[i].quoting = max(s.uses[i].quoting, holes[0])
-				holes = holes[1:]
+				s.uses[i].quoting = max(s.uses[i].quoting, quotings[0])
+				quotings = quotings[1:]
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func needsShell(words []string, joined func() lexed) bool {
 		return false
 	}
 	// Words that Katib's shell would have broken were written to run without one.
-	return !holdsCode(words) && !slices.ContainsFunc(words, unquotedJSON.MatchString) && !joined().malformed
+	return !containsCode(words) && !slices.ContainsFunc(words, unquotedJSON.MatchString) && !joined().malformed
 }
 
 // namesShell reports whether words begin with the one form of shell that Katib keeps in place of its own.
@@ -128,8 +128,8 @@ func namesShell(words []string) bool {
 	return len(words) >= 2 && (words[0] == "sh" || words[0] == "bash") && words[1] == "-c"
 }
 
-// holdsCode reports whether one word is a program for an interpreter, with no quotes to carry it through a shell.
-func holdsCode(words []string) bool {
+// containsCode reports whether one word is a program for an interpreter, without the quotes that would protect it from a shell.
+func containsCode(words []string) bool {
 	if i := scriptIndex(words); i >= 0 {
 		return !whollyQuoted.MatchString(words[i])
 	}

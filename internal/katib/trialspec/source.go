@@ -1,7 +1,7 @@
 // Package trialspec turns an Experiment's trial template and a point of its search space into a job.
 //
 // A template is parsed once, and filled by walking the parsed tree, so a value is only ever a value:
-// it cannot add a field, and it is not searched for placeholders in its turn.
+// it cannot add a field, and it is not itself searched for placeholders.
 package trialspec
 
 import (
@@ -20,7 +20,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// The errors of Load that waiting will not mend.
+// The errors of Load that a retry will not fix.
 var (
 	ErrTemplateMissing  = errors.New("the trial template is missing")
 	ErrTemplateChanged  = errors.New("the trial template has changed since it was admitted")
@@ -45,7 +45,7 @@ func Load(ctx context.Context, get ConfigMapGetter, exp *v1beta1.Experiment) (_ 
 			return nil, "", err
 		}
 		if err := found.CheckDigest(spec.ConfigMap); err != nil {
-			// The key may be any that the Experiment's author chose, and the hash of a short value gives it away.
+			// The key may be any that the Experiment's author chose, and the hash of a short value reveals that value.
 			if found.IsManifest(exp) {
 				err = fmt.Errorf("%w, which is %s", err, Digest(found.Text))
 			}
@@ -62,11 +62,11 @@ func Load(ctx context.Context, get ConfigMapGetter, exp *v1beta1.Experiment) (_ 
 
 // CheckSource checks that source names a key of a ConfigMap.
 func CheckSource(source *v1beta1.ConfigMapSource) (errs field.ErrorList) {
-	check := func(name, value, meaning string, faults func(string) []string) {
+	check := func(name, value, meaning string, problems func(string) []string) {
 		if path := templatePath.Child("configMap", name); value == "" {
 			errs = append(errs, field.Required(path, "give "+meaning))
-		} else if len(faults(value)) > 0 {
-			errs = append(errs, field.Invalid(path, value, "must be "+meaning+": "+faults(value)[0]))
+		} else if len(problems(value)) > 0 {
+			errs = append(errs, field.Invalid(path, value, "must be "+meaning+": "+problems(value)[0]))
 		}
 	}
 	check("configMapName", source.ConfigMapName, "the name of a ConfigMap", validation.IsDNS1123Subdomain)
@@ -102,7 +102,7 @@ func ReadConfigMap(ctx context.Context, get ConfigMapGetter, source *v1beta1.Con
 	return Stored{Text: text, Pin: fmt.Sprintf("hmac-sha256:%x", keyed.Sum(nil))}, nil
 }
 
-// IsManifest reports whether the text is a manifest with a kind, and so is meant for a template.
+// IsManifest reports whether the text is a manifest with a kind, and so is meant to be a template.
 func (s Stored) IsManifest(exp *v1beta1.Experiment) bool {
 	template, _ := Parse(exp, s.Text)
 	return template != nil

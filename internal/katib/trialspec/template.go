@@ -56,9 +56,9 @@ func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 	if err != nil {
 		return nil, field.ErrorList{field.Invalid(t.Path, field.OmitValueType{}, err.Error())}
 	}
-	var tooMuch *field.Error
-	if t.Size, tooMuch = checkLimits(manifest, t.Path, MaxTemplateBytes); tooMuch != nil {
-		return nil, field.ErrorList{tooMuch}
+	var limitErr *field.Error
+	if t.Size, limitErr = checkLimits(manifest, t.Path, MaxTemplateBytes); limitErr != nil {
+		return nil, field.ErrorList{limitErr}
 	}
 
 	kindErrs := t.readKind(manifest)
@@ -77,7 +77,7 @@ func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 func (t *Template) GroupVersionKind() schema.GroupVersionKind { return t.kind }
 
 // Redact takes the quoted values out of errors about a template that is kept in a ConfigMap,
-// which whoever sees the errors may have no right to read.
+// because the user who sees the errors may have no right to read that ConfigMap.
 func Redact(spec *v1beta1.TrialTemplate, errs field.ErrorList) field.ErrorList {
 	if spec.TrialSpec != nil {
 		return errs

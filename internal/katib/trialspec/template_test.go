@@ -84,13 +84,13 @@ func TestRenderGivesEachFieldItsType(t *testing.T) {
 	}
 }
 
-func TestRenderFillsFactsAboutTheJob(t *testing.T) {
+func TestRenderFillsPropertiesOfTheJob(t *testing.T) {
 	exp := experiment()
 	spec := exp.Spec.TrialTemplate
 	spec.TrialParameters = nil
 	manifest := "apiVersion: example.com/v1\nkind: Run\nmetadata: {labels: {a.b/c: red}, annotations: {d: blue}}\nspec:\n"
-	for i, fact := range []string{"Name", "Namespace", "Kind", "APIVersion", "Labels[a.b/c]", "Annotations[d]"} {
-		spec.TrialParameters = append(spec.TrialParameters, v1beta1.TrialParameterSpec{Name: fmt.Sprint(i), Reference: "${trialSpec." + fact + "}"})
+	for i, property := range []string{"Name", "Namespace", "Kind", "APIVersion", "Labels[a.b/c]", "Annotations[d]"} {
+		spec.TrialParameters = append(spec.TrialParameters, v1beta1.TrialParameterSpec{Name: fmt.Sprint(i), Reference: "${trialSpec." + property + "}"})
 		manifest += fmt.Sprintf("- ${trialParameters.%d}\n", i)
 	}
 	template, errs := Parse(exp, manifest)

@@ -20,14 +20,14 @@ var errAliases = errors.New("has YAML aliases that repeat too much: write out wh
 // bare is a placeholder that stood alone and unquoted in YAML, where Katib lets the value decide its type.
 type bare string
 
-// parseYAML parses a ConfigMap's template. Its errors hold nothing of the text.
+// parseYAML parses a ConfigMap's template. Its errors never quote the text.
 //
 // A placeholder's braces are not valid everywhere in YAML, so each is swapped for a plain word while the text is parsed.
 func parseYAML(text string) (map[string]any, error) {
 	if len(text) > MaxTemplateBytes {
 		return nil, errTooLarge
 	}
-	// No text can contain its own hash, so no word of the user's is taken for one of ours.
+	// No text can contain its own hash, so none of the user's words is mistaken for one of ours.
 	hash := sha256.Sum256([]byte(text))
 	swap := swapper{prefix: fmt.Sprintf("p%x", hash[:8]), plain: map[string]bool{}, budget: 2 * MaxTemplateBytes}
 	swap.nodes = len(text) + maxAliasedNodes
@@ -41,7 +41,7 @@ func parseYAML(text string) (map[string]any, error) {
 	if err := yamlnode.Unmarshal([]byte(text), &document); err != nil {
 		return nil, syntaxError(err)
 	}
-	if err := swap.survey(&document, 0); err != nil {
+	if err := swap.scan(&document, 0); err != nil {
 		return nil, err
 	}
 	data, err := yaml.YAMLToJSON([]byte(text))
@@ -74,8 +74,8 @@ type swapper struct {
 	budget, nodes int
 }
 
-// survey finds the plain words, and measures the document with its aliases expanded before anything expands them.
-func (s *swapper) survey(node *yamlnode.Node, depth int) error {
+// scan finds the plain words, and measures the document with its aliases expanded before anything expands them.
+func (s *swapper) scan(node *yamlnode.Node, depth int) error {
 	s.budget -= len(node.Value) + 1
 	// A short word may stand for a long placeholder.
 	for _, word := range s.word.FindAllString(node.Value, -1) {
@@ -91,13 +91,13 @@ func (s *swapper) survey(node *yamlnode.Node, depth int) error {
 		return errTooDeep
 	}
 	if node.Kind == yamlnode.AliasNode {
-		return s.survey(node.Alias, depth+1)
+		return s.scan(node.Alias, depth+1)
 	}
 	if node.Style == 0 && node.Value != "" && s.word.FindString(node.Value) == node.Value {
 		s.plain[node.Value] = true
 	}
 	for _, child := range node.Content {
-		if err := s.survey(child, depth+1); err != nil {
+		if err := s.scan(child, depth+1); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/usher/usher/internal/kube/shape"
 )
 
-// JSON decodes data into a pointer, as the API server would, or returns the fields that are in the way.
+// JSON decodes data into a pointer, as the API server would, or returns the fields that prevent it.
 // The path is that of data in its object, and nil for a whole object.
 func JSON(data []byte, into any, path *field.Path) field.ErrorList {
 	if errs := CheckLimits(data, path); len(errs) > 0 {

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-func TestJSONNamesWhatIsInTheWay(t *testing.T) {
+func TestJSONNamesTheFieldsThatDoNotDecode(t *testing.T) {
 	var manyKeys strings.Builder
 	for i := range maxValues {
 		fmt.Fprintf(&manyKeys, `"%d":"",`, i)

@@ -21,7 +21,7 @@ const (
 	shownDepth = 8
 )
 
-// CheckLimits returns an error if data, which is at path, is past a limit or is not JSON.
+// CheckLimits returns an error if data, which is at path, is over a limit or is not JSON.
 func CheckLimits(data []byte, path *field.Path) field.ErrorList {
 	var c counter
 	err := c.walk(jx.DecodeBytes(data), 0)
@@ -37,18 +37,18 @@ func CheckLimits(data []byte, path *field.Path) field.ErrorList {
 	return field.ErrorList{field.Forbidden(orObject(path), c.problem)}
 }
 
-var errPastLimit = errors.New("past a limit")
+var errOverLimit = errors.New("over a limit")
 
 type counter struct {
 	items, values int
 	problem       string
-	// steps lead to the problem, innermost first. They are gathered on the way out, so a good object pays nothing for them.
+	// steps lead to the problem, innermost first. They are added only after an error, so a valid object does not pay for them.
 	steps []func(*field.Path) *field.Path
 }
 
 func (c *counter) refuse(format string, limit int) error {
 	c.problem = fmt.Sprintf(format, limit)
-	return errPastLimit
+	return errOverLimit
 }
 
 func (c *counter) walk(d *jx.Decoder, depth int) error {

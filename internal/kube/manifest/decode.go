@@ -72,8 +72,8 @@ func (d *document) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-// UnmarshalYAML implements yaml.Unmarshaler. The decoder's strict mode would not do:
-// it takes a key that overrides a merged one for a repeat.
+// UnmarshalYAML implements yaml.Unmarshaler. The decoder's strict mode cannot be used:
+// it reports a key that overrides a merged one as a duplicate.
 func (d *document) UnmarshalYAML(unmarshal func(any) error) error {
 	if err := unmarshal(&d.value); err != nil {
 		return err

@@ -20,7 +20,7 @@ type Object struct {
 	unstructured.Unstructured
 	// Source is the name of its file, or "stdin".
 	Source string
-	// Repeated are the paths of the keys that it gives twice. As with kubectl, the last value stands.
+	// Repeated are the paths of the keys that it gives twice. As with kubectl, the last value is used.
 	Repeated []string
 }
 
@@ -60,7 +60,7 @@ func Read(paths []string, stdin io.Reader) ([]*Object, error) {
 
 var extensions = []string{".yaml", ".yml", ".json"}
 
-// filesAt leaves out what is hidden in a folder: .github and its like hold YAML of other sorts.
+// filesAt skips hidden files and folders, because folders such as .github contain YAML that is not a manifest.
 func filesAt(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -14,7 +14,7 @@ const (
 	maxExponentDigits = 3
 )
 
-// ErrTooLarge is the error of a quantity that is past the limit.
+// ErrTooLarge is the error of a quantity that is over the limit.
 var ErrTooLarge = errors.New("must have at most 63 characters and an exponent of at most 3 digits: write one such as 500m or 2Gi")
 
 // Parse is resource.ParseQuantity within the limit. It ignores space around the text, as a JSON decoder does.
@@ -25,7 +25,7 @@ func Parse(text string) (resource.Quantity, error) {
 	return resource.ParseQuantity(strings.TrimSpace(text))
 }
 
-// IsTooLarge reports whether text is past the limit. It need not be a valid quantity.
+// IsTooLarge reports whether text is over the limit. It need not be a valid quantity.
 func IsTooLarge(text string) bool {
 	text = strings.TrimSpace(text)
 	if len(text) > maxLength {

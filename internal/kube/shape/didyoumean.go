@@ -7,10 +7,10 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// longestWord keeps the cost of a comparison from growing with the input. No name is near something longer.
+// longestWord keeps the cost of a comparison from growing with the input. No known name is similar to a longer word.
 const longestWord = 128
 
-// DidYouMean asks after the candidate that is nearest to word. It returns "" if none is near.
+// DidYouMean suggests the candidate that is most similar to word. It returns "" if none is similar.
 func DidYouMean(word string, candidates []string) string {
 	if len(word) > longestWord {
 		return ""

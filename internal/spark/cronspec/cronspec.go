@@ -17,9 +17,9 @@ const maxLength = 1024
 // ErrZone is wrapped by an error in Parse's zone argument, as opposed to its schedule.
 var ErrZone = errors.New("unknown time zone: use an IANA name such as Europe/Lisbon or UTC")
 
-// Schedule yields ticks.
+// Schedule gives the times at which runs start.
 type Schedule interface {
-	// Next returns the first tick after the given time, or the zero time if there is none within five years.
+	// Next returns the first scheduled time after the given time, or the zero time if there is none within five years.
 	Next(time.Time) time.Time
 }
 
@@ -39,7 +39,7 @@ func Parse(schedule, zone string) (Schedule, error) {
 			return nil, fmt.Errorf("starts with the unknown time zone %q: use an IANA name such as Europe/Lisbon", prefix)
 		}
 	}
-	// The library panics on a zone that no fields follow, so it never sees one.
+	// The library panics on a zone with no fields after it, so we never give it a zone.
 	if _, _, again := cutZone(fields); again {
 		return nil, errors.New("names two time zones: keep one")
 	}
@@ -49,17 +49,17 @@ func Parse(schedule, zone string) (Schedule, error) {
 	}
 	if calendar, ok := parsed.(*cron.SpecSchedule); ok {
 		calendar.Location = location
-		// The library would look for such a tick in every minute of five years.
+		// The library would look for such a time in every minute of five years.
 		if calendar.Minute == 0 || calendar.Hour == 0 {
 			return nil, errors.New("has a field with only commas: write a number or * there")
 		}
-		// Within five years of this date lies every day of the calendar.
+		// Every day of the calendar occurs within five years of this date.
 		if calendar.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
-			return nil, errors.New("never comes: no such day is in that month")
+			return nil, errors.New("never runs: that month has no such day")
 		}
 		return calendar, nil
 	}
-	// The library would turn these into a tick every second.
+	// The library would turn these into a run every second.
 	if every, err := time.ParseDuration(strings.TrimPrefix(fields, "@every ")); err != nil || every <= 0 {
 		return nil, errors.New(`must have a positive interval, as in "@every 10m"`)
 	}

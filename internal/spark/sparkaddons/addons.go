@@ -1,4 +1,4 @@
-// Package sparkaddons adds to a Spark submission what spark-submit knows nothing of: the Services and
+// Package sparkaddons adds to a Spark submission what spark-submit does not create: the Services and
 // Ingresses of the driver's ports, its disruption budget, and gang scheduling. It is pure.
 package sparkaddons
 
@@ -19,7 +19,7 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// Options are the choices of whoever runs Usher. With the zero value there is no UI Service and no Ingress.
+// Options are set by the cluster's administrator. With the zero value there is no UI Service and no Ingress.
 type Options struct {
 	// UIService gives each driver's web UI a Service.
 	UIService bool
@@ -62,9 +62,9 @@ type Object interface {
 }
 
 // Objects lists what to create, in order. The driver is last, so that it finds all that it mounts,
-// and so that a driver proves the whole submission.
+// and so that if the driver exists, the whole submission does.
 func (r *Run) Objects() (objects []Object) {
-	// A PodGroup is the likeliest to be refused, for want of its CRD.
+	// A PodGroup is the most likely to be refused, because its CRD may be missing.
 	if r.PodGroup != nil {
 		objects = append(objects, r.PodGroup)
 	}
@@ -90,10 +90,10 @@ func (r *Run) Objects() (objects []Object) {
 	return append(objects, r.Driver)
 }
 
-// Build is sparksubmit.Build with the add-ons. Trying again does not cure an error.
+// Build is sparksubmit.Build with the add-ons. Every error is permanent, so do not retry.
 func Build(app *v1beta2.SparkApplication, input sparksubmit.Input, options Options) (*Run, error) {
 	b := builder{app: app.DeepCopy(), submissionID: input.SubmissionID, options: options}
-	// Spark makes the executors, so their marks must be in the spec that the submission is built from.
+	// Spark makes the executors, so their labels and annotations must be in the spec that the submission is built from.
 	gang := b.joinGang()
 	uiURL, err := b.proxyUI()
 	if err != nil {
@@ -129,7 +129,7 @@ func Build(app *v1beta2.SparkApplication, input sparksubmit.Input, options Optio
 }
 
 type builder struct {
-	// app is a copy, ours to change.
+	// app is a copy, so the builder may change it.
 	app          *v1beta2.SparkApplication
 	submissionID string
 	options      Options

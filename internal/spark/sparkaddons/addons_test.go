@@ -124,7 +124,7 @@ func TestIngressURLRefusals(t *testing.T) {
 		"{{$app}}.example.com":   "unknown placeholder",
 		"Spark_UI.example.com":   "use a DNS name",
 		"/":                      "neither host nor path",
-		"example.com:port":       "is no URL",
+		"example.com:port":       "is not a URL",
 		strings.Repeat("a", 3e3): "at most 2048",
 	} {
 		if _, err := IngressURL(format, "etl", "data", "spark-1"); err == nil || !strings.Contains(err.Error(), want) {

@@ -17,7 +17,7 @@ import (
 const serviceAnnotationPrefix = "spark.kubernetes.driver.service.annotation."
 
 // CheckExposure denies what the application, whose spec is at path, asks of its Services and Ingresses and may not have.
-// Usher creates them with its own rights, so the author's do not limit them. What would have no effect is not denied.
+// Usher creates them with its own rights, so the author's rights do not limit them. What would have no effect is not denied.
 func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.Path) (denied field.ErrorList, warnings []string) {
 	var found fielderrors.List
 	check := func(asked v1beta2.SparkUIConfiguration, path *field.Path, hasIngress bool) {
@@ -54,7 +54,7 @@ func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.P
 		o.checkServiceAnnotations(spec.SparkConf, path.Child("sparkConf"), serviceAnnotationPrefix)), found.Warnings
 }
 
-// checkServiceAnnotations takes each key that has the prefix for an annotation.
+// checkServiceAnnotations treats each key that has the prefix as an annotation.
 func (o Options) checkServiceAnnotations(values map[string]string, path *field.Path, prefix string) (denied field.ErrorList) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if annotation, found := strings.CutPrefix(key, prefix); found && !o.allowsOnService(annotation) {
@@ -76,7 +76,7 @@ func (o Options) allowsOnService(key string) bool {
 	return o.AllowedServiceAnnotations == nil || matches(o.AllowedServiceAnnotations, key)
 }
 
-// allowsOnIngress counts the operator's own keys, since the application's value of one is replaced.
+// allowsOnIngress also allows the administrator's own keys, because the application's value of one is replaced.
 func (o Options) allowsOnIngress(key string) bool {
 	_, replaced := o.IngressAnnotations[key]
 	return replaced || matches(o.AllowedIngressAnnotations, key)
@@ -88,7 +88,7 @@ func (o Options) keepAllowed(service *corev1.Service) *corev1.Service {
 	return service
 }
 
-// matches reports whether key is among the patterns. One that ends in * stands for every key that starts so.
+// matches reports whether key is among the patterns. One that ends in * matches every key with that prefix.
 func matches(patterns []string, key string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		prefix, isPrefix := strings.CutSuffix(pattern, "*")

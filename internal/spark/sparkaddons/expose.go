@@ -23,7 +23,7 @@ const (
 	rewriteTarget = "nginx.ingress.kubernetes.io/rewrite-target"
 )
 
-// Exposure is the way to one port of the driver.
+// Exposure is the Service and the Ingress for one port of the driver.
 type Exposure struct {
 	Service *corev1.Service
 	// Ingress serves URL. There is none until it is configured.
@@ -31,7 +31,7 @@ type Exposure struct {
 	URL     string
 }
 
-// proxyUI returns the UI's URL, if it has one, and tells Spark of a path that its links must start with.
+// proxyUI returns the UI's URL, if it has one, and tells Spark the path that its links must start with.
 func (b builder) proxyUI() (*url.URL, error) {
 	if !b.options.UIService || b.options.IngressURLFormat == "" {
 		return nil, nil
@@ -114,7 +114,7 @@ func (b builder) service(suffix string, kind *corev1.ServiceType, userLabels, an
 // route puts an Ingress in front of the exposure's Service.
 func (b builder) route(exposure *Exposure, suffix string, address *url.URL, annotations map[string]string, tls []networkingv1.IngressTLS) {
 	for key := range annotations {
-		// It may be the application's own login, so to drop it alone could open the port to everyone.
+		// The annotation may set up authentication, so dropping only the annotation could open the port to everyone.
 		if !b.options.allowsOnIngress(key) {
 			return
 		}

@@ -13,7 +13,7 @@ import (
 
 // ExposureFlags are the flags that decide an application's Services and Ingresses, on the server and in `usher check`.
 type ExposureFlags struct {
-	// Options are whole only after Complete.
+	// Options are valid only after Complete has been called.
 	Options     Options
 	annotations []string
 }
@@ -34,7 +34,7 @@ func (f *ExposureFlags) Bind(flags *pflag.FlagSet) {
 		"The annotation keys that an application may put on its Ingresses; a final * matches any ending")
 }
 
-// Complete finds a mistake at the start, where it would otherwise fail every submission.
+// Complete reports a mistake at start-up, which would otherwise fail every submission.
 func (f *ExposureFlags) Complete() error {
 	o := &f.Options
 	o.IngressAnnotations = map[string]string{}

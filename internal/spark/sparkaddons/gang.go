@@ -63,7 +63,7 @@ func namePodGroup(gang gang, app *v1beta2.SparkApplication) *unstructured.Unstru
 	return group
 }
 
-// joinGang marks both roles as members.
+// joinGang marks the driver and the executors as members of the gang.
 func (b builder) joinGang() gang {
 	scheduler := b.options.scheduler(b.app)
 	if scheduler == "" {
@@ -78,7 +78,7 @@ func (b builder) joinGang() gang {
 		driver.Labels, executor.Labels = with(driver.Labels, key, value), with(executor.Labels, key, value)
 	}
 	switch {
-	// A driver that already names a group has one of the user's making.
+	// A driver that already names a group uses a group that the user created.
 	case scheduler == "volcano" && driver.Annotations[volcanoGroupAnnotation] == "":
 		name := namePodGroup(volcano, b.app).GetName()
 		annotate(volcanoGroupAnnotation, name, name)
@@ -157,7 +157,7 @@ func gangRequests(submission *sparksubmit.Submission) corev1.ResourceList {
 	return total
 }
 
-// requests is what the scheduler will count for the pod, once the API server has let each limit stand for a missing request.
+// requests is what the scheduler will count for the pod, after the API server has defaulted each missing request to its limit.
 func requests(pod *corev1.Pod) corev1.ResourceList {
 	pod = pod.DeepCopy()
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
@@ -189,7 +189,7 @@ type taskGroup struct {
 }
 
 func (b builder) declareTaskGroups(submission *sparksubmit.Submission) error {
-	// Only the user's labels: with Spark's, a placeholder would pass for a driver or an executor.
+	// Only the user's labels: with Spark's, a placeholder pod would be mistaken for a driver or an executor.
 	describe := func(name string, members int32, pod *corev1.Pod, labels map[string]string) taskGroup {
 		return taskGroup{
 			Name: name, MinMember: members, MinResource: requests(pod), Labels: labels,

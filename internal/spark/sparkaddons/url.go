@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// maxURLFormat is the length that browsers and proxies are sure to take.
+// maxURLFormat is the length that all browsers and proxies accept.
 const maxURLFormat = 2048
 
 var (
@@ -36,7 +36,7 @@ func IngressURL(format, name, namespace, applicationID string) (*url.URL, error)
 	}
 	parsed, err := url.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("is no URL such as {{$appName}}.spark.example.com: %w", err)
+		return nil, fmt.Errorf("is not a URL such as {{$appName}}.spark.example.com: %w", err)
 	}
 	// With no host, an Ingress serves its path on every host.
 	host := parsed.Hostname()

@@ -15,7 +15,7 @@ import (
 
 const (
 	// progressLabel is "complete" on an executor that needs nothing of the pod webhook, which then does not select it.
-	// An executor without the label is of a driver that the Spark operator submitted.
+	// An executor without the label belongs to a driver that the Spark operator submitted.
 	progressLabel = "usher.dev/spark-pod"
 	complete      = "complete"
 	incomplete    = "incomplete"
@@ -23,7 +23,7 @@ const (
 	overridesAnnotation = "usher.dev/spark-overrides"
 )
 
-// overrides is what the pod webhook restores after Spark has built an executor. It travels on the
+// overrides is what the pod webhook restores after Spark has built an executor. It is stored on the
 // pod, so the webhook reads nothing, and an edit of the application cannot reach an older run.
 type overrides struct {
 	Container     string             `json:"container"`
@@ -33,7 +33,7 @@ type overrides struct {
 	Env           []corev1.EnvVar    `json:"env,omitempty"`
 }
 
-func (p *pod) carry(o overrides) {
+func (p *pod) annotateOverrides(o overrides) {
 	if reflect.DeepEqual(o, overrides{}) {
 		put(&p.Labels, progressLabel, complete)
 		return

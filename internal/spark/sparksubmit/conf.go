@@ -21,19 +21,19 @@ const (
 
 // setting is a Spark property that remembers where the user wrote it.
 type setting struct {
-	// name is the key, less the prefix that it was found by.
+	// name is the key, without the prefix that it was found by.
 	name, value string
 	origin      *field.Path
 }
 
 // conf is the Spark properties of a submission. A reader reports a bad value at its origin and goes on
-// with the fallback, so that one pass finds every mistake.
+// with the fallback, so that one submission finds every mistake.
 type conf struct {
 	*Findings
 
 	settings map[string]setting
-	// home is the path of sparkConf.
-	home *field.Path
+	// path is the path of sparkConf.
+	path *field.Path
 }
 
 func (c *conf) set(key, value string, origin *field.Path) {
@@ -41,7 +41,7 @@ func (c *conf) set(key, value string, origin *field.Path) {
 }
 
 // put sets a property that the submission decides.
-func (c *conf) put(key, value string) { c.set(key, value, c.home.Key(key)) }
+func (c *conf) put(key, value string) { c.set(key, value, c.path.Key(key)) }
 
 func (c *conf) putDefault(key, value string) {
 	if !c.has(key) {
@@ -69,10 +69,10 @@ func (c *conf) origin(key string) *field.Path {
 	if s, found := c.settings[key]; found {
 		return s.origin
 	}
-	return c.home.Key(key)
+	return c.path.Key(key)
 }
 
-func (c *conf) refuse(key, format string, args ...any) {
+func (c *conf) denyProperty(key, format string, args ...any) {
 	c.Deny(field.Invalid(c.origin(key), c.settings[key].value, fmt.Sprintf(format, args...)))
 }
 
@@ -116,7 +116,7 @@ func (c *conf) boolean(key string, fallback bool) bool {
 	case text == "true" || text == "false":
 		return text == "true"
 	case c.has(key):
-		c.refuse(key, "must be true or false")
+		c.denyProperty(key, "must be true or false")
 	}
 	return fallback
 }
@@ -130,9 +130,9 @@ func (c *conf) integer(key string, fallback, least, most int32) int32 {
 	case err == nil && int32(number) >= least && int32(number) <= most:
 		return int32(number)
 	case most == math.MaxInt32:
-		c.refuse(key, "must be a whole number of %d or more", least)
+		c.denyProperty(key, "must be a whole number of %d or more", least)
 	default:
-		c.refuse(key, "must be a whole number from %d to %d", least, most)
+		c.denyProperty(key, "must be a whole number from %d to %d", least, most)
 	}
 	return fallback
 }
@@ -151,20 +151,20 @@ func (c *conf) factor(key string, fallback float64) float64 {
 	}
 	factor, err := strconv.ParseFloat(c.text(key), 64)
 	if err != nil || math.IsNaN(factor) || math.IsInf(factor, 0) || factor < 0 {
-		c.refuse(key, `must be a decimal number of 0 or more, such as "0.1" for a tenth of the heap`)
+		c.denyProperty(key, `must be a decimal number of 0 or more, such as "0.1" for a tenth of the heap`)
 		return fallback
 	}
 	return factor
 }
 
-// bytes reads a size. A number with no unit counts in bare bytes each.
-func (c *conf) bytes(key string, fallback, bare int64) int64 {
+// bytes reads a size. A number with no unit is multiplied by defaultUnit.
+func (c *conf) bytes(key string, fallback, defaultUnit int64) int64 {
 	if !c.has(key) {
 		return fallback
 	}
-	size, err := parseSize(c.text(key), bare)
+	size, err := parseSize(c.text(key), defaultUnit)
 	if err != nil {
-		c.refuse(key, "%v", err)
+		c.denyProperty(key, "%v", err)
 		return fallback
 	}
 	return size

@@ -15,7 +15,7 @@ const (
 	userHadoopConfDir = "/etc/hadoop/conf"
 )
 
-// customize applies the fields that Spark has no property for. They outrank the template and the properties.
+// customize applies the fields that Spark has no property for. They override the template and the properties.
 func (p *pod) customize() {
 	fields, spark := p.role.fields, p.spark()
 	p.customizeMounts()
@@ -31,7 +31,7 @@ func (p *pod) customize() {
 	p.Spec.ShareProcessNamespace = cmp.Or(fields.ShareProcessNamespace, p.Spec.ShareProcessNamespace)
 	p.addContainers(&p.Spec.InitContainers, fields.InitContainers, p.role.path.Child("initContainers"))
 	p.addContainers(&p.Spec.Containers, fields.Sidecars, p.role.path.Child("sidecars"))
-	p.pointAtSpark()
+	p.setDefaultContainer()
 }
 
 func (p *pod) customizeMounts() {
@@ -55,7 +55,7 @@ func (p *pod) customizeMounts() {
 	}
 }
 
-// mountSecrets is apart from customize because the Spark operator has Spark mount them.
+// mountSecrets is separate from customize because the Spark operator has Spark mount them.
 func (p *pod) mountSecrets() {
 	for i, secret := range p.role.fields.Secrets {
 		mount := corev1.VolumeMount{Name: volumeName(secret.Name, "-volume"), MountPath: secret.Path}

@@ -14,7 +14,7 @@ const (
 	templateDir    = "/opt/spark/pod-template"
 	templateFile   = "pod-spec-template.yml"
 	templateKey    = "podspec-configmap-key"
-	// inClusterMaster only selects Kubernetes: the driver dials spark.kubernetes.driver.master.
+	// inClusterMaster only selects Kubernetes: the driver connects to spark.kubernetes.driver.master.
 	inClusterMaster = "k8s://https://kubernetes.default.svc"
 )
 
@@ -49,9 +49,9 @@ func (b *builder) buildDriver(executorTemplate string) {
 	}
 	b.out.Driver = p.Pod
 
-	p.describeToItself()
+	p.setDriverProperties()
 	b.addConfigMap(templateMap, map[string]string{templateKey: executorTemplate}, b.path.Child("executor"))
-	b.addConfigMap(propertiesMap, map[string]string{propertiesFile: FormatProperties(c.properties())}, c.home)
+	b.addConfigMap(propertiesMap, map[string]string{propertiesFile: FormatProperties(c.properties())}, c.path)
 }
 
 // finish applies all that comes after Spark's own steps.
@@ -61,8 +61,8 @@ func (p *pod) finish() {
 	p.provideVolumes()
 }
 
-// describeToItself sets the properties by which the driver knows where and what it is.
-func (p *pod) describeToItself() {
+// setDriverProperties sets the properties by which the driver knows where and what it is.
+func (p *pod) setDriverProperties() {
 	b, c := p.b, p.b.conf
 	c.put("spark.master", inClusterMaster)
 	c.put("spark.submit.deployMode", "cluster")

@@ -27,7 +27,7 @@ var inert = map[string]string{
 }
 
 // ofTheLifeCycle are the fields that decide when a submission is made, not what it holds.
-// TestEveryLifeCycleFieldHasAnEffect, beside the reconciler, holds them to the same rule.
+// TestEveryLifeCycleFieldHasAnEffect, beside the reconciler, applies the same rule to them.
 var ofTheLifeCycle = []string{"suspend", "managedBy", "timeToLiveSeconds", "restartPolicy"}
 
 // TestEveryFieldHasAnEffect finds the fields by reflection, so a new one fails until it changes what is created.

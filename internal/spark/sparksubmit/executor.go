@@ -15,27 +15,27 @@ import (
 )
 
 // buildExecutor returns the template from which the driver makes executors. It first builds a pod
-// as Spark will, which tells their size, what collides, and what of the template Spark would override.
+// as Spark will, which shows their size, any conflicts, and which parts of the template Spark would override.
 func (b *builder) buildExecutor() string {
 	r, c := b.executorRole(), b.conf
 	base := b.readTemplate(r)
 
-	foretold := b.newPod(r, base)
-	foretold.mountScratch()
-	foretold.applyConf()
-	foretold.applyExecutorConf()
-	bySpark, taken := foretold.spark().DeepCopy(), maps.Clone(foretold.taken)
-	foretold.finish()
-	foretold.checkSizes()
-	foretold.normalizeHeap()
-	b.out.Executor = foretold.Pod
+	preview := b.newPod(r, base)
+	preview.mountScratch()
+	preview.applyConf()
+	preview.applyExecutorConf()
+	bySpark, taken := preview.spark().DeepCopy(), maps.Clone(preview.taken)
+	preview.finish()
+	preview.checkSizes()
+	preview.normalizeHeap()
+	b.out.Executor = preview.Pod
 
 	template := b.newPod(r, base)
 	template.mountScratch()
 	// Other containers may mount the volumes that Spark adds later.
 	template.taken = taken
 	template.finish()
-	template.carry(b.overridesFor(bySpark, foretold.spark()))
+	template.annotateOverrides(b.overridesFor(bySpark, preview.spark()))
 
 	c.put(r.k8sKey("podTemplateContainerName"), template.spark().Name)
 	// From 4.1, Spark overwrites the template's grace period with this property.
@@ -56,7 +56,7 @@ func (b *builder) encode(value any, origin *field.Path) string {
 	return string(text)
 }
 
-// applyExecutorConf foretells those of Spark's steps for executors that a user's field can collide with.
+// applyExecutorConf previews those of Spark's steps for executors that can conflict with a user's field.
 func (p *pod) applyExecutorConf() {
 	c := p.b.conf
 	if port := c.port(keyBlockManagerPort, defaultBlockManagerPort, 0); port != 0 {
@@ -72,7 +72,7 @@ func (b *builder) copiesConfDir() bool {
 	return !b.conf.boolean(k8s+"executor.disableConfigMap", false)
 }
 
-// overridesFor returns what of wanted no template can give, since Spark has the last word on it.
+// overridesFor returns the parts of wanted that no template can set, because Spark overwrites them.
 func (b *builder) overridesFor(bySpark, wanted *corev1.Container) (o overrides) {
 	if memory := wanted.Resources.Requests.Memory(); !equality.Semantic.DeepEqual(memory, bySpark.Resources.Requests.Memory()) {
 		o.MemoryRequest = memory

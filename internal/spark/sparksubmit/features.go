@@ -54,7 +54,7 @@ func (p *pod) applyImage() {
 	if !c.has(key) {
 		b.Deny(field.Required(b.path.Child("image"), "name an image that holds Spark, here or in both driver.image and executor.image"))
 	} else {
-		b.DenyInvalid(c.origin(key), c.settings[key].value, ImageFaults(c.settings[key].value))
+		b.DenyInvalid(c.origin(key), c.settings[key].value, ValidateImageName(c.settings[key].value))
 	}
 	spark.ImagePullPolicy = corev1.PullPolicy(c.oneOf(k8s+"container.image.pullPolicy", "IfNotPresent", "Always", "IfNotPresent", "Never"))
 	b.eachItem(k8s+"container.image.pullSecrets", func(secret string, origin *field.Path) {
@@ -63,8 +63,8 @@ func (p *pod) applyImage() {
 	})
 }
 
-// ImageFaults says why no node could pull an image of this name.
-func ImageFaults(image string) []string {
+// ValidateImageName says why no node could pull an image of this name.
+func ValidateImageName(image string) []string {
 	// The library wants two characters of a repository's name, where a container runtime takes one.
 	padded := image
 	if repository := image[strings.LastIndex(image, "/")+1:]; len(repository) == 1 || strings.IndexAny(repository, ":@") == 1 {
@@ -131,7 +131,7 @@ func (p *pod) applyAnnotations() {
 	}
 }
 
-// expand fills in Spark's placeholders. Every executor is foretold as the first, and the driver has no number.
+// expand fills in Spark's placeholders. Every executor is previewed as number 1, and the driver has no number.
 func (p *pod) expand(text string) string {
 	executorID := "1"
 	if p.role.isDriver() {

@@ -17,7 +17,7 @@ const (
 	kueueLabelPrefix = "kueue.x-k8s.io/"
 )
 
-// gatherConf layers the properties, from the lowest rank to the highest. The ranks are the Spark operator's.
+// gatherConf merges the properties, from the lowest precedence to the highest. The order is the Spark operator's.
 func (b *builder) gatherConf() {
 	c, spec, path := b.conf, b.spec, b.path
 	b.gatherDefaults()
@@ -30,9 +30,9 @@ func (b *builder) gatherConf() {
 
 	for _, key := range slices.Sorted(maps.Keys(spec.SparkConf)) {
 		if strings.HasPrefix(key, "spark.") {
-			c.set(key, spec.SparkConf[key], c.home.Key(key))
+			c.set(key, spec.SparkConf[key], c.path.Key(key))
 		} else {
-			b.Warn(c.home.Key(key), `Spark ignores a property that does not start with "spark."; Hadoop's belong in hadoopConf`)
+			b.Warn(c.path.Key(key), `Spark ignores a property that does not start with "spark."; Hadoop's belong in hadoopConf`)
 		}
 	}
 
@@ -153,7 +153,7 @@ func (b *builder) gatherSecrets(r role) {
 	}
 }
 
-// setField takes an empty string for unset, which is how templating tools and Flyte send one.
+// setField treats an empty string as unset, which is how templating tools and Flyte send one.
 func setField[T string | bool | int32 | int64](c *conf, key string, value *T, origin *field.Path) {
 	if value == nil {
 		return

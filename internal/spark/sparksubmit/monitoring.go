@@ -70,7 +70,7 @@ func (b *builder) configureMonitoring() {
 	if files := b.monitoringFiles(); len(files) > 0 {
 		b.addConfigMap(b.monitoringConfigMap(), files, b.path.Child("monitoring"))
 	}
-	// Flags alone do not take the place of a file that sparkConf names.
+	// The expose flags alone do not replace a file that sparkConf names.
 	if file := cmp.Or(ptr.Deref(m.MetricsPropertiesFile, ""), metricsDir+"/"+metricsFile); m.Prometheus == nil && m.MetricsProperties == nil && m.MetricsPropertiesFile == nil {
 		c.putDefault("spark.metrics.conf", file)
 	} else {

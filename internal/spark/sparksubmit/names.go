@@ -49,7 +49,7 @@ func (b *builder) resourcePrefix() string { return b.app.Name + "-" + b.uniqueID
 
 var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
 
-// asLabel makes text fit for a label's value, by Spark's rule for spark-app-name.
+// asLabel turns text into a valid label value, by Spark's rule for spark-app-name.
 func asLabel(text string) string {
 	text = notInLabel.ReplaceAllString(strings.ToLower(strings.TrimSpace(text)), "-")
 	return strings.Trim(text[:min(len(text), maxLabel)], "-")

@@ -16,12 +16,12 @@ func TestSizesAreReadAsSparkReadsThem(t *testing.T) {
 			t.Errorf("parseSize(%q) = %d, %v; want %d", text, got, err, want)
 		}
 	}
-	for text, mend := range map[string]string{
+	for text, fix := range map[string]string{
 		"2Gi": "such as 2g", "1.5g": "such as 1536m", "512MiB": "such as 512m", "4 g": "such as 4g", "lots": "512m or 2g", "": "512m or 2g",
 		"-1g": "512m or 2g", "+1g": "512m or 2g", "1_0m": "512m or 2g", "1bb": "512m or 2g", "2p": "at most", "99999999999999999999999": "at most",
 	} {
-		if _, err := parseSize(text, mebibyte); err == nil || !strings.Contains(err.Error(), mend) {
-			t.Errorf("parseSize(%q) fails with %v, want it to say %q", text, err, mend)
+		if _, err := parseSize(text, mebibyte); err == nil || !strings.Contains(err.Error(), fix) {
+			t.Errorf("parseSize(%q) fails with %v, want it to say %q", text, err, fix)
 		}
 	}
 }
@@ -45,9 +45,9 @@ func FuzzParseSize(f *testing.F) {
 		}
 		size, err := parseSize(text, mebibyte)
 		if err != nil {
-			mend, _, _ := strings.Cut(likelySize(strings.ToLower(text)), " ")
-			if _, err := parseSize(mend, mebibyte); err != nil {
-				t.Errorf("the mend %q for %q is no size", mend, text)
+			fix, _, _ := strings.Cut(suggestSize(strings.ToLower(text)), " ")
+			if _, err := parseSize(fix, mebibyte); err != nil {
+				t.Errorf("the fix %q for %q is no size", fix, text)
 			}
 			return
 		}

@@ -60,9 +60,9 @@ type pod struct {
 	// sparkIndex is the place of the container that runs Spark, and sparkPath is where the template has it.
 	sparkIndex int
 	sparkPath  *field.Path
-	// taken tells which field took each name. One that Spark itself took has none.
+	// taken records which field uses each name. The path is nil for a name that Spark itself uses.
 	taken map[slot]*field.Path
-	// sized tells which field set each request and limit.
+	// sized records which field set each request and limit.
 	sized map[sizing]*field.Path
 }
 
@@ -89,8 +89,8 @@ func (b *builder) readTemplate(r role) *corev1.PodTemplateSpec {
 		return template
 	}
 	unknown, _ := shape.Check(tree, reflect.TypeFor[corev1.PodTemplateSpec](), path)
-	for _, fault := range unknown {
-		b.Warnings = append(b.Warnings, fault.Field+": is kept, but pods do not get it: "+fault.Detail)
+	for _, problem := range unknown {
+		b.Warnings = append(b.Warnings, problem.Field+": is kept, but pods do not get it: "+problem.Detail)
 	}
 	if b.version.before(spark30) {
 		b.Deny(field.Forbidden(path, "needs Spark 3.0 or later"))
@@ -117,7 +117,7 @@ func (b *builder) newPod(r role, template *corev1.PodTemplateSpec) *pod {
 	return p
 }
 
-// wrapPod takes for Spark's container the one with its name, else the first.
+// wrapPod picks Spark's container by name, or else takes the first container.
 func (b *builder) wrapPod(r role, object *corev1.Pod) *pod {
 	p := &pod{Pod: object, b: b, role: r, taken: map[slot]*field.Path{}, sized: map[sizing]*field.Path{}}
 	name := cmp.Or(b.conf.text(r.k8sKey("podTemplateContainerName")), r.containerName)
@@ -143,7 +143,7 @@ func (b *builder) wrapPod(r role, object *corev1.Pod) *pod {
 	return p
 }
 
-// take reports whether name was free. If it was not, the user's field is blamed, never Spark's own.
+// take reports whether name was free. If it was not, the error names the user's field, never Spark's own.
 func (p *pod) take(kind unique, name string, origin *field.Path) bool {
 	holder, taken := p.taken[slot{kind, name}]
 	switch {
@@ -192,8 +192,8 @@ func (p *pod) addEnv(variables ...corev1.EnvVar) { p.spark().Env = append(p.spar
 
 func (p *pod) setEnv(name, value string) { p.addEnv(corev1.EnvVar{Name: name, Value: value}) }
 
-// pointAtSpark sends kubectl logs and exec to Spark's container, wherever Spark puts it among the others.
-func (p *pod) pointAtSpark() {
+// setDefaultContainer sends kubectl logs and exec to Spark's container, wherever Spark puts it among the others.
+func (p *pod) setDefaultContainer() {
 	if _, chosen := p.Annotations[defaultContainerAnnotation]; !chosen && len(p.Spec.Containers) > 1 {
 		put(&p.Annotations, defaultContainerAnnotation, p.spark().Name)
 	}

@@ -27,7 +27,7 @@ type program struct {
 	file, class string
 }
 
-// readProgram tells the language by the main file's extension, as spark-submit does.
+// readProgram detects the language from the main file's extension, as spark-submit does.
 func (b *builder) readProgram() {
 	p := program{language: jvm, file: ptr.Deref(b.spec.MainApplicationFile, ""), class: ptr.Deref(b.spec.MainClass, "")}
 	switch {
@@ -70,7 +70,7 @@ func (b *builder) checkMainClass() {
 	case p.file == noResource:
 		b.Deny(field.Required(file, "name the program, as in local:///opt/app/main.py, or set "+class.String()+" to a class of the image"))
 	case scripted && !strings.HasSuffix(p.file, ".jar"):
-		b.Deny(field.Invalid(file, p.file, "must end in .py or .R: Spark takes any other file for a jar, which needs "+class.String()))
+		b.Deny(field.Invalid(file, p.file, "must end in .py or .R: Spark treats any other file as a jar, which needs "+class.String()))
 	case strings.HasPrefix(p.file, "local:"):
 		b.Deny(field.Required(class, "name the class to run: spark-submit cannot read it from a jar inside the image"))
 	default:
@@ -94,7 +94,7 @@ func (b *builder) checkDeps() {
 	})
 }
 
-// eachItem visits a list of commas. An item that came from a list in the spec is blamed by its index.
+// eachItem visits a comma-separated list. An item that came from a list in the spec has its index in its origin.
 func (b *builder) eachItem(key string, visit func(item string, origin *field.Path)) {
 	origin := b.conf.origin(key)
 	indexed := !strings.HasSuffix(origin.String(), "]")
@@ -107,7 +107,7 @@ func (b *builder) eachItem(key string, visit func(item string, origin *field.Pat
 	}
 }
 
-// hasParts splits as Ivy does, which takes a slash for a colon.
+// hasParts splits as Ivy does, which treats a slash as a colon.
 func hasParts(coordinates string, count int) bool {
 	coordinates = strings.ReplaceAll(coordinates, "/", ":")
 	parts := strings.FieldsFunc(coordinates, func(r rune) bool { return r == ':' })
@@ -124,7 +124,7 @@ func (b *builder) checkURI(text string, origin *field.Path) {
 	case strings.ContainsAny(text, " \t\n"):
 		b.Deny(field.Invalid(origin, text, "is not a URI: write a space as %20"))
 	case scheme == "local" && strings.HasPrefix(rest, "//") && !strings.HasPrefix(rest, "///"):
-		b.Warn(origin, "Spark takes the first folder of %.200q for a host and drops it: write local:/// with three slashes", text)
+		b.Warn(origin, "Spark takes the first folder of %.200q as a host and drops it: write local:/// with three slashes", text)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Spark's own figures.
+// Spark's own defaults and limits.
 const (
 	defaultHeapMiB     = 1024
 	minOverheadMiB     = 384
@@ -44,7 +44,7 @@ func (p *pod) applySizes() {
 	if given := p.spark().Resources; !given.Requests.Cpu().IsZero() || !given.Requests.Memory().IsZero() || !given.Limits.Memory().IsZero() {
 		p.b.Warn(p.sparkPath.Child("resources"), "Spark replaces the CPU request and the memory here: set coreRequest, memory and memoryLimit in %s", r.path)
 	}
-	memory := *resource.NewQuantity((p.heapMiB()+p.beyondHeapMiB())*mebibyte, resource.BinarySI)
+	memory := *resource.NewQuantity((p.heapMiB()+p.nonHeapMiB())*mebibyte, resource.BinarySI)
 	p.request(corev1.ResourceMemory, memory, c.origin(r.key("memory")))
 	p.limit(corev1.ResourceMemory, memory, c.origin(r.key("memory")))
 
@@ -60,7 +60,7 @@ func (p *pod) applySizes() {
 func (p *pod) sizeFrom(key string, name corev1.ResourceName, set func(corev1.ResourceName, resource.Quantity, *field.Path)) {
 	if c := p.b.conf; c.has(key) {
 		if quantity, err := parseQuantity(c.text(key)); err != nil {
-			c.refuse(key, "%v", err)
+			c.denyProperty(key, "%v", err)
 		} else {
 			set(name, quantity, c.origin(key))
 		}
@@ -72,7 +72,7 @@ func (p *pod) heapMiB() int64 {
 	heap := c.mebibytes(key, defaultHeapMiB)
 	reserved := c.bytes("spark.testing.reservedMemory", reservedHeapBytes, 1)
 	if least := max(1, int64(math.Ceil(leastHeapToReserve*float64(reserved)/mebibyte))); heap < least {
-		c.refuse(key, "must be at least %dm: Spark does not start with a smaller heap", least)
+		c.denyProperty(key, "must be at least %dm: Spark does not start with a smaller heap", least)
 	}
 	return heap
 }
@@ -85,13 +85,13 @@ func (p *pod) normalizeHeap() {
 	}
 }
 
-func (p *pod) beyondHeapMiB() int64 {
+func (p *pod) nonHeapMiB() int64 {
 	c, r := p.b.conf, p.role
 	factorKey := c.first(r.key("memoryOverheadFactor"), keyOverheadFactor)
 	factor := c.factor(factorKey, 0.1)
 	switch {
 	case factor == 0 && factorKey != keyOverheadFactor:
-		c.refuse(factorKey, "must be above 0")
+		c.denyProperty(factorKey, "must be above 0")
 	case factor >= 5:
 		p.b.Warn(c.origin(factorKey), "is a share of the heap, not a percentage: %g adds %g times the heap", factor, factor)
 	}
@@ -99,22 +99,22 @@ func (p *pod) beyondHeapMiB() int64 {
 	if !p.b.version.before(spark40) {
 		least = c.mebibytes(r.key("minMemoryOverhead"), least)
 	}
-	beyond := c.mebibytes(r.key("memoryOverhead"), max(least, int64(min(factor*float64(p.heapMiB()), math.MaxInt32))))
+	nonHeap := c.mebibytes(r.key("memoryOverhead"), max(least, int64(min(factor*float64(p.heapMiB()), math.MaxInt32))))
 	if r.isDriver() {
-		return beyond
+		return nonHeap
 	}
 	if enabled := "spark.memory.offHeap.enabled"; c.boolean(enabled, false) {
 		// A size that does not parse has been reported already.
 		size := c.bytes("spark.memory.offHeap.size", mebibyte, 1) / mebibyte
 		if size == 0 || !c.has("spark.memory.offHeap.size") {
-			c.refuse(enabled, "needs spark.memory.offHeap.size of 1m or more")
+			c.denyProperty(enabled, "needs spark.memory.offHeap.size of 1m or more")
 		}
-		beyond += size
+		nonHeap += size
 	}
 	if pyspark := c.mebibytes("spark.executor.pyspark.memory", 0); p.b.program.language == python {
-		beyond += pyspark
+		nonHeap += pyspark
 	}
-	return beyond
+	return nonHeap
 }
 
 // applyDevices turns spark.ROLE.resource.NAME.{amount,vendor} into limits.
@@ -134,7 +134,7 @@ func (p *pod) applyDevices() {
 	}
 }
 
-// customizeSizes applies the fields that outrank Spark's sizes.
+// customizeSizes applies the fields that override Spark's sizes.
 func (p *pod) customizeSizes() {
 	fields, path := p.role.fields, p.role.path
 	if text := ptr.Deref(fields.MemoryLimit, ""); text != "" {
@@ -164,11 +164,11 @@ func (p *pod) checkSizes() {
 		if request.Cmp(limit) <= 0 {
 			continue
 		}
-		mend := "raise the limit or lower the request"
+		fix := "raise the limit or lower the request"
 		if name == corev1.ResourceCPU && !p.b.conf.has(p.role.k8sKey("request.cores")) {
-			mend = "raise the limit, or set " + p.role.path.Child("coreRequest").String()
+			fix = "raise the limit, or set " + p.role.path.Child("coreRequest").String()
 		}
 		p.b.Deny(field.Invalid(cmp.Or(p.sized[sizing{true, name}], inTemplate), limit.String(), fmt.Sprintf(
-			"the %s limit is below the request of %s that follows from %s: %s", name, &request, cmp.Or(p.sized[sizing{false, name}], inTemplate), mend)))
+			"the %s limit is below the request of %s that follows from %s: %s", name, &request, cmp.Or(p.sized[sizing{false, name}], inTemplate), fix)))
 	}
 }

@@ -21,15 +21,15 @@ func (b *builder) checkRuntimeConf() {
 	for _, r := range []role{b.driverRole(), b.executorRole()} {
 		for _, key := range []string{r.key("extraJavaOptions"), r.key("defaultJavaOptions")} {
 			if strings.Contains(c.text(key), "-Xmx") {
-				c.refuse(key, "Spark refuses -Xmx here: set the heap in %s", r.path.Child("memory"))
+				c.denyProperty(key, "Spark refuses -Xmx here: set the heap in %s", r.path.Child("memory"))
 			}
 		}
 	}
 	if key := "spark.executor.extraJavaOptions"; strings.Contains(c.text(key), "-Dspark") {
-		c.refuse(key, "Spark refuses -Dspark here: set Spark's properties in %s", c.home)
+		c.denyProperty(key, "Spark refuses -Dspark here: set Spark's properties in %s", c.path)
 	}
 	if tasks, cores := c.count("spark.task.cpus", 1, 1), c.count("spark.executor.cores", 1, 1); tasks > cores {
-		c.refuse("spark.task.cpus", "no task would fit an executor of %d cores: raise %s", cores, c.origin("spark.executor.cores"))
+		c.denyProperty("spark.task.cpus", "no task would fit an executor of %d cores: raise %s", cores, c.origin("spark.executor.cores"))
 	}
 	if key := k8s + "executor.podNamePrefix"; c.has(key) {
 		problems := validation.IsDNS1123Subdomain(c.text(key))
@@ -50,7 +50,7 @@ func (b *builder) checkPythonVersion() {
 	switch {
 	case b.conf.oneOf(key, "3", "2", "3") == "3" || b.version.before(spark31):
 	case b.version.before(spark40):
-		b.conf.refuse(key, `Spark dropped Python 2 in 3.1: write "3"`)
+		b.conf.denyProperty(key, `Spark dropped Python 2 in 3.1: write "3"`)
 	default:
 		b.Warn(b.conf.origin(key), "Spark 4 ignores it and runs Python 3")
 	}
@@ -65,7 +65,7 @@ func (b *builder) initialExecutors() int32 {
 	for _, key := range []string{keyDynamic + "minExecutors", keyDynamic + "initialExecutors", keyInstances} {
 		count := c.count(key, 0, 0)
 		if count > most {
-			c.refuse(key, "must be at most %s, which is %d", c.origin(keyDynamic+"maxExecutors"), most)
+			c.denyProperty(key, "must be at most %s, which is %d", c.origin(keyDynamic+"maxExecutors"), most)
 		}
 		initial = max(initial, count)
 	}
@@ -75,7 +75,7 @@ func (b *builder) initialExecutors() int32 {
 		b.Warn(c.origin(tracking), "without it, dynamic allocation needs a shuffle service or the decommissioning of shuffle blocks")
 	}
 	if timeout := keyDynamic + "shuffleTracking.timeout"; strings.HasPrefix(c.text(timeout), "-") {
-		c.refuse(timeout, "must be 0 or more")
+		c.denyProperty(timeout, "must be 0 or more")
 	}
 	return initial
 }

@@ -64,7 +64,7 @@ func (b *builder) buildService(driver *pod) {
 	for _, annotation := range c.under(prefix + "annotation.") {
 		b.putAnnotation(&service.Annotations, annotation)
 	}
-	b.markAsOurs(service.Labels)
+	b.setOwnerLabels(service.Labels)
 
 	used := map[int32]driverPort{}
 	for _, port := range b.driverPorts() {

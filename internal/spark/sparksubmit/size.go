@@ -28,26 +28,26 @@ var (
 	}
 )
 
-// parseSize reads a size in Spark's notation, and returns bytes. A number with no unit counts in bare bytes each.
-func parseSize(text string, bare int64) (int64, error) {
+// parseSize reads a size in Spark's notation, and returns bytes. A number with no unit is multiplied by defaultUnit.
+func parseSize(text string, defaultUnit int64) (int64, error) {
 	text = strings.ToLower(strings.TrimSpace(text))
 	number := strings.TrimRight(text, "bkmgtp")
 	unit, known := sizeUnits[text[len(number):]]
 	if number == text {
-		unit, known = bare, true
+		unit, known = defaultUnit, true
 	}
 	count, err := strconv.ParseUint(number, 10, 64)
 	switch {
 	case !known || errors.Is(err, strconv.ErrSyntax):
-		return 0, fmt.Errorf("is not a size that Spark reads: write a whole number and k, m, g or t, such as %s", likelySize(text))
+		return 0, fmt.Errorf("is not a size that Spark reads: write a whole number and k, m, g or t, such as %s", suggestSize(text))
 	case err != nil || count > uint64(maxSize/unit):
 		return 0, errors.New("must be at most 1p")
 	}
 	return int64(count) * unit, nil
 }
 
-// likelySize rewrites what was probably meant, as in 2Gi or 1.5g, in Spark's notation.
-func likelySize(text string) string {
+// suggestSize rewrites what was probably meant, as in 2Gi or 1.5g, in Spark's notation.
+func suggestSize(text string) string {
 	if parts := sizePattern.FindStringSubmatch(text); parts != nil {
 		count, _ := strconv.ParseFloat(parts[1], 64)
 		size := count * float64(sizeUnits[strings.Replace(parts[2], "i", "", 1)])
@@ -61,7 +61,7 @@ func likelySize(text string) string {
 	return "512m or 2g"
 }
 
-// parseMemoryLimit reads Spark's units and Kubernetes' own. Spark's come first, so 512m is no fraction of a byte.
+// parseMemoryLimit reads Spark's units and Kubernetes' own. Spark's come first, so 512m means mebibytes and not a fraction of a byte.
 func parseMemoryLimit(text string) (resource.Quantity, error) {
 	if parts := sizePattern.FindStringSubmatch(strings.ToLower(text)); parts != nil && sizeUnits[parts[2]] > 1 {
 		text = parts[1] + strings.ToUpper(parts[2][:1]) + "i"

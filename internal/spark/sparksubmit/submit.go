@@ -16,8 +16,8 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// maxOfAKind bounds the Services and the claims of one submission. Each is a request that others wait behind.
-const maxOfAKind = 64
+// maxObjectsPerKind limits the Services and the claims of one submission. Each needs an API request, which delays others.
+const maxObjectsPerKind = 64
 
 // Input is what a submission needs besides the application.
 type Input struct {
@@ -34,7 +34,7 @@ type Submission struct {
 	Service    *corev1.Service
 	ConfigMaps []*corev1.ConfigMap
 	Claims     []*corev1.PersistentVolumeClaim
-	// Executor foretells the size and scheduling of the pods that the driver will make. It is not to be created.
+	// Executor previews the size and scheduling of the pods that the driver will make. It is not to be created.
 	Executor *corev1.Pod
 	// InitialExecutors is how many of them the driver asks for at first.
 	InitialExecutors int32
@@ -43,7 +43,7 @@ type Submission struct {
 	Warnings []string
 }
 
-// Build returns the same submission for the same arguments, and changes neither. Trying again does not cure an error.
+// Build returns the same submission for the same arguments, and changes neither. Every error is permanent, so do not retry.
 func Build(app *v1beta2.SparkApplication, input Input) (*Submission, error) {
 	b := newBuilder(app, field.NewPath("spec"), input)
 	submission := b.build()
@@ -54,14 +54,14 @@ func Build(app *v1beta2.SparkApplication, input Input) (*Submission, error) {
 	return submission, nil
 }
 
-// Check returns all that Build would object to, for an application whose spec is at path.
+// Check returns every problem that Build would find, for an application whose spec is at path.
 func Check(app *v1beta2.SparkApplication, path *field.Path) Findings {
 	b := newBuilder(app, path, Input{})
 	b.build()
 	return *b.Findings
 }
 
-// Preview returns what Build would, whatever is wrong with the application. Its objects tell the images and
+// Preview returns what Build would, whatever is wrong with the application. Its objects show the images and
 // sizes of an application that another controller may run, and are not to be created.
 func Preview(app *v1beta2.SparkApplication, input Input) *Submission {
 	return newBuilder(app, field.NewPath("spec"), input).build()
@@ -87,7 +87,7 @@ func newBuilder(app *v1beta2.SparkApplication, path *field.Path, input Input) *b
 	app = app.DeepCopy()
 	v1beta2.SetSparkApplicationDefaults(app)
 	b := &builder{Findings: &Findings{}, app: app, spec: &app.Spec, path: path, input: input, volumes: map[string]int{}}
-	b.conf = &conf{Findings: b.Findings, settings: map[string]setting{}, home: path.Child("sparkConf")}
+	b.conf = &conf{Findings: b.Findings, settings: map[string]setting{}, path: path.Child("sparkConf")}
 	for i, volume := range app.Spec.Volumes {
 		b.volumes[volume.Name] = i
 	}
@@ -104,11 +104,11 @@ func (b *builder) build() *Submission {
 	b.configureMonitoring()
 	template := b.buildExecutor()
 	b.buildDriver(template)
-	if len(b.spec.DriverIngressOptions) > maxOfAKind {
-		b.Deny(field.TooMany(b.path.Child("driverIngressOptions"), len(b.spec.DriverIngressOptions), maxOfAKind))
+	if len(b.spec.DriverIngressOptions) > maxObjectsPerKind {
+		b.Deny(field.TooMany(b.path.Child("driverIngressOptions"), len(b.spec.DriverIngressOptions), maxObjectsPerKind))
 	}
-	if len(b.out.Claims) > maxOfAKind {
-		b.Deny(field.Forbidden(b.conf.home, fmt.Sprintf("gives the driver %d OnDemand claims: ask for at most %d", len(b.out.Claims), maxOfAKind)))
+	if len(b.out.Claims) > maxObjectsPerKind {
+		b.Deny(field.Forbidden(b.conf.path, fmt.Sprintf("gives the driver %d OnDemand claims: ask for at most %d", len(b.out.Claims), maxObjectsPerKind)))
 	}
 	b.removeDuplicates()
 	return &b.out
@@ -138,7 +138,7 @@ func (b *builder) meta(name string) metav1.ObjectMeta {
 	return ObjectMeta(b.app, b.input.SubmissionID, name)
 }
 
-// addConfigMap blames origin for data that the API server would not store.
+// addConfigMap reports an error at origin for data that the API server would not store.
 func (b *builder) addConfigMap(name string, data map[string]string, origin *field.Path) {
 	size := 0
 	for _, text := range data {

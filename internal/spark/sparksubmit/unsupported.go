@@ -18,7 +18,7 @@ const (
 	needsJVM  = "would run in the submitter's JVM, and Usher has none: "
 )
 
-// needsSubmitter says why only a real spark-submit could honour a property, and what to do instead. It returns "" for all others.
+// needsSubmitter says why only a real spark-submit could apply a property, and what to do instead. It returns "" for all others.
 func needsSubmitter(key, value string) string {
 	switch key {
 	case k8s + "driver.podTemplateFile":

@@ -46,7 +46,7 @@ func (v confVolume) sizeLimit() *resource.Quantity {
 	}
 	size, err := parseQuantity(v.optional("options.sizeLimit"))
 	if err != nil {
-		v.c.refuse(v.prefix+"options.sizeLimit", "is not a Kubernetes quantity: write one such as 10Gi")
+		v.c.denyProperty(v.prefix+"options.sizeLimit", "is not a Kubernetes quantity: write one such as 10Gi")
 	}
 	return &size
 }
@@ -100,7 +100,7 @@ func (p *pod) claim(v confVolume, index int) string {
 	name := strings.ReplaceAll(given, onDemand, fmt.Sprintf("%s-%s-pvc-%d", b.resourcePrefix(), p.role.name, index))
 	hasClass := v.c.has(v.prefix + "options.storageClass")
 	if strings.Contains(given, onDemand) && (!hasClass || size == nil) {
-		v.c.refuse(v.prefix+"options.claimName", "needs %soptions.storageClass and sizeLimit, or no claim is made", v.prefix)
+		v.c.denyProperty(v.prefix+"options.claimName", "needs %soptions.storageClass and sizeLimit, or no claim is made", v.prefix)
 	}
 	if !p.role.isDriver() || !hasClass || size == nil {
 		return name
@@ -122,13 +122,13 @@ func (p *pod) claim(v confVolume, index int) string {
 			b.putAnnotation(&claim.Annotations, s)
 		}
 	}
-	b.markAsOurs(claim.Labels)
+	b.setOwnerLabels(claim.Labels)
 	b.out.Claims = append(b.out.Claims, claim)
 	return name
 }
 
-// markAsOurs sets the labels by which Usher and an exiting driver find what to delete, whatever the user's say.
-func (b *builder) markAsOurs(labels map[string]string) {
+// setOwnerLabels sets the labels by which Usher and an exiting driver find what to delete, even if the user set the same labels.
+func (b *builder) setOwnerLabels(labels map[string]string) {
 	maps.Copy(labels, submissionLabels(b.app, b.input.SubmissionID))
 	labels[v1beta2.LabelSparkAppSelector] = b.applicationID()
 }

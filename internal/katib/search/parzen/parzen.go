@@ -13,7 +13,8 @@ import (
 	"github.com/usher/usher/internal/katib/search/space"
 )
 
-// strayChance is how often a kernel on a category draws among them all. With much less, an early favourite is never given up.
+// strayChance is how often a kernel on a category draws among them all.
+// With much less, the search never leaves the category that looked best at first.
 const strayChance = 0.5
 
 // Estimator says how densities are fitted.

@@ -35,8 +35,8 @@ var (
 )
 
 // Parse reads the parameters at path and returns their space, every error and every warning.
-// The limits bind only if full, which says that Usher itself will search the space.
-// The space is nil if there is an error or a limit is passed.
+// The limits apply only if full is set, which says that Usher itself will search the space.
+// The space is nil if there is an error or a limit is exceeded.
 func Parse(specs []v1beta1.ParameterSpec, path *field.Path, full bool) (Space, fielderrors.List) {
 	if full && len(specs) > MaxParameters {
 		return nil, fielderrors.List{Errors: field.ErrorList{field.TooMany(path, len(specs), MaxParameters)}}
@@ -142,7 +142,7 @@ func (p *parser) bound(text string, whole bool, path *field.Path) float64 {
 	case !ok:
 		p.Deny(field.Invalid(path, text, `must be a finite number, such as "8", "0.01" or "1e-4"`))
 	case math.Abs(f) > limit:
-		p.limit(field.Invalid(path, text, fmt.Sprintf("must lie between %g and %g", -limit, limit)))
+		p.limit(field.Invalid(path, text, fmt.Sprintf("must be between %g and %g", -limit, limit)))
 	}
 	return f
 }
@@ -168,7 +168,7 @@ func (p *parser) step(text string, whole bool, path *field.Path) float64 {
 func (p *parser) roundInward(low, high float64, path *field.Path) (first, last float64) {
 	first, last = math.Ceil(low), math.Floor(high)
 	if first > last {
-		p.Deny(field.Invalid(path, formatNumber(low)+" to "+formatNumber(high), "holds no whole number: widen it, or use the type double"))
+		p.Deny(field.Invalid(path, formatNumber(low)+" to "+formatNumber(high), "contains no whole number: widen it, or use the type double"))
 		return first, last
 	}
 	const rounded = "%s is not a whole number, so %s is used: write that, or use the type double"

@@ -23,7 +23,7 @@ func (s Space) SampleOutside(taken Set, rng *rand.Rand) (Point, bool) {
 			return p, true
 		}
 	}
-	// What is left is scarce or improbable.
+	// The points that are left are few, or unlikely to be drawn.
 	return p, s.SkipTaken(p, taken)
 }
 

@@ -85,7 +85,7 @@ func (s Space) Locate(assignments []v1beta1.ParameterAssignment) (Point, bool) {
 	return p, true
 }
 
-// Key is equal for equal points, and fit for a map.
+// Key is equal for equal points, and can be the key of a map.
 func (p Point) Key() string {
 	key := make([]byte, 0, 8*len(p))
 	for _, c := range p {

@@ -40,7 +40,7 @@ const (
 	TrialEarlyStopped       ConditionType = "EarlyStopped"
 )
 
-// Stalled is Usher's own condition, on an Experiment or a Trial that cannot go on until someone acts.
+// Stalled is Usher's own condition, on an Experiment or a Trial that cannot continue until someone acts.
 const Stalled ConditionType = "Stalled"
 
 // The reasons that Katib gives for an Experiment's conditions.
@@ -105,7 +105,7 @@ func (cs Conditions) IsTrue(kinds ...ConditionType) bool {
 	})
 }
 
-// Set records a condition and moves it to the end. If it already reads so, nothing changes and Set returns false.
+// Set records a condition and moves it to the end. If the same condition is already there, nothing changes and Set returns false.
 func (cs *Conditions) Set(kind ConditionType, status corev1.ConditionStatus, reason, message string, now time.Time) bool {
 	next := Condition{
 		Type: kind, Status: status, Reason: reason, Message: message,

@@ -60,7 +60,7 @@ const (
 	FromVolume  ResumePolicyType = "FromVolume"
 )
 
-// TrialTemplate describes the job that each trial runs, and how it is judged.
+// TrialTemplate describes the job that each trial runs, and how its result is evaluated.
 type TrialTemplate struct {
 	// Retain keeps a trial's job once it has ended.
 	Retain      bool `json:"retain,omitempty"`
@@ -93,7 +93,7 @@ type ConfigMapSource struct {
 	// TemplatePath is the key.
 	TemplatePath string `json:"templatePath,omitempty"`
 	// Digest is Usher's addition to Katib's fields. Admission sets it to a hash of the manifest that it checked
-	// and authorised, and no trial is made from any other. Changing it admits the manifest afresh.
+	// and authorised, and no trial is made from any other. Changing it admits the manifest again.
 	Digest string `json:"digest,omitempty"`
 }
 
@@ -101,7 +101,7 @@ type ConfigMapSource struct {
 type TrialParameterSpec struct {
 	Name        string `json:"name,omitempty"`
 	Description string `json:"description,omitempty"`
-	// Reference is the name of a parameter, or a fact about the job such as ${trialSpec.Name}.
+	// Reference is the name of a parameter, or a property of the job such as ${trialSpec.Name}.
 	Reference string `json:"reference,omitempty"`
 }
 

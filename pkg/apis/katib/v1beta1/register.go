@@ -1,7 +1,7 @@
 // Package v1beta1 holds Experiment, Suggestion and Trial of kubeflow.org/v1beta1, wire-compatible with Katib's.
 //
 // The schemas give shapes and types only. Which fields are needed, and which values they take, is left to
-// admission, whose messages say how to mend a mistake.
+// admission, whose messages say how to fix a mistake.
 //
 // +groupName=kubeflow.org
 // +kubebuilder:object:generate=true

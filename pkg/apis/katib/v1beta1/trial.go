@@ -31,7 +31,7 @@ type TrialList struct {
 	Items []Trial `json:"items"`
 }
 
-// TrialSpec is a filled template, with all that is needed to run and judge it without its Experiment.
+// TrialSpec is a filled template, with all that is needed to run and evaluate it without its Experiment.
 type TrialSpec struct {
 	Objective            *ObjectiveSpec        `json:"objective,omitempty"`
 	ParameterAssignments []ParameterAssignment `json:"parameterAssignments,omitempty"`
@@ -78,7 +78,7 @@ type TrialStatus struct {
 type MetricsCollection struct {
 	Metrics []MetricSummary `json:"metrics,omitempty"`
 	Logs    []LogCheckpoint `json:"logs,omitempty"`
-	// Gaps describe the stretches of log that could not be read.
+	// Gaps describe the parts of the log that could not be read.
 	Gaps []string `json:"gaps,omitempty"`
 }
 
@@ -104,7 +104,7 @@ type LogCheckpoint struct {
 	Restart int32 `json:"restart,omitempty"`
 	// Time is the latest of the kubelet's timestamps on the lines read, in RFC 3339 with nanoseconds.
 	Time string `json:"time,omitempty"`
-	// Lines is how many lines of this run have been read, counting from the first that bears that timestamp.
+	// Lines is how many lines of this run have been read, counting from the first that has that timestamp.
 	Lines int32 `json:"lines,omitempty"`
 	// Done is set once the log has been read to its end.
 	Done bool `json:"done,omitempty"`

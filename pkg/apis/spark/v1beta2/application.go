@@ -27,7 +27,7 @@ type SparkApplication struct {
 	Status SparkApplicationStatus `json:"status,omitzero"`
 }
 
-// SparkApplicationList is a page of SparkApplications.
+// SparkApplicationList is a list of SparkApplications.
 //
 // +kubebuilder:object:root=true
 type SparkApplicationList struct {
@@ -67,19 +67,19 @@ type SparkApplicationSpec struct {
 	MainApplicationFile *string `json:"mainApplicationFile,omitempty"`
 	// Arguments are handed to the program.
 	Arguments []string `json:"arguments,omitempty"`
-	// SparkConf holds Spark properties. A field that sets the same property outranks it.
+	// SparkConf holds Spark properties. A field that sets the same property overrides it.
 	SparkConf map[string]string `json:"sparkConf,omitempty"`
 	// HadoopConf holds Hadoop properties, without the "spark.hadoop." prefix.
 	HadoopConf map[string]string `json:"hadoopConf,omitempty"`
-	// SparkConfigMap names a ConfigMap that becomes SPARK_CONF_DIR. Its spark-defaults.conf ranks below SparkConf.
+	// SparkConfigMap names a ConfigMap that becomes SPARK_CONF_DIR. Its spark-defaults.conf has lower precedence than SparkConf.
 	SparkConfigMap *string `json:"sparkConfigMap,omitempty"`
 	// HadoopConfigMap names a ConfigMap that becomes HADOOP_CONF_DIR.
 	HadoopConfigMap *string `json:"hadoopConfigMap,omitempty"`
 	// Volumes are added to each pod that mounts them.
 	Volumes []corev1.Volume `json:"volumes,omitempty"`
-	// Driver shapes the driver's pod.
+	// Driver configures the driver's pod.
 	Driver DriverSpec `json:"driver"`
-	// Executor shapes the executors' pods.
+	// Executor configures the executors' pods.
 	Executor ExecutorSpec `json:"executor"`
 	// Deps lists what the driver fetches before the program starts.
 	Deps Dependencies `json:"deps,omitzero"`
@@ -104,13 +104,13 @@ type SparkApplicationSpec struct {
 	BatchSchedulerOptions *BatchSchedulerConfiguration `json:"batchSchedulerOptions,omitempty"`
 	// TimeToLiveSeconds is how long the object is kept after the application ends.
 	TimeToLiveSeconds *int64 `json:"timeToLiveSeconds,omitempty"`
-	// SparkUIOptions shapes the Service and Ingress of Spark's web UI.
+	// SparkUIOptions configures the Service and Ingress of Spark's web UI.
 	SparkUIOptions *SparkUIConfiguration `json:"sparkUIOptions,omitempty"`
 	// DriverIngressOptions exposes further ports of the driver.
 	DriverIngressOptions []DriverIngressConfiguration `json:"driverIngressOptions,omitempty"`
 	// DynamicAllocation lets the driver vary the number of executors.
 	DynamicAllocation *DynamicAllocation `json:"dynamicAllocation,omitempty"`
-	// DriverPodDisruptionBudget shields the driver from evictions, such as those of a node drain.
+	// DriverPodDisruptionBudget protects the driver from evictions, such as those of a node drain.
 	DriverPodDisruptionBudget *bool `json:"driverPodDisruptionBudget,omitempty"`
 }
 
@@ -169,7 +169,7 @@ type RestartPolicy struct {
 	OnFailureRetryInterval *int64 `json:"onFailureRetryInterval,omitempty"`
 }
 
-// RestartPolicyType says which endings lead to another run.
+// RestartPolicyType says when an application that has ended runs again.
 type RestartPolicyType string
 
 // The restart policies. Always reruns after a success too.

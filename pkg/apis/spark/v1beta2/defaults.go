@@ -9,7 +9,7 @@ const defaultRetryIntervalSeconds = 5
 
 // SetSparkApplicationDefaults fills in what the user left out. A nil application is left alone.
 //
-// A field outranks the Spark property that it stands for, so it gets no default where that would hide
+// A field overrides the Spark property that it stands for, so it gets no default where that would hide
 // a value in sparkConf or, for cores and memory, one that sparkConfigMap may hold.
 func SetSparkApplicationDefaults(app *SparkApplication) {
 	if app == nil {

@@ -5,7 +5,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 )
 
-// SparkUIConfiguration shapes the Service and Ingress of Spark's web UI.
+// SparkUIConfiguration configures the Service and Ingress of Spark's web UI.
 type SparkUIConfiguration struct {
 	// ServicePort is the Service's port. It leads to spark.ui.port.
 	ServicePort *int32 `json:"servicePort,omitempty"`
@@ -40,7 +40,7 @@ type MonitoringSpec struct {
 	ExposeExecutorMetrics bool `json:"exposeExecutorMetrics"`
 	// MetricsProperties is the text of metrics.properties. Unset, Spark's and the JVM's metrics go to JMX.
 	MetricsProperties *string `json:"metricsProperties,omitempty"`
-	// MetricsPropertiesFile is the path of such a file in the image. It outranks MetricsProperties.
+	// MetricsPropertiesFile is the path of such a file in the image. It overrides MetricsProperties.
 	MetricsPropertiesFile *string `json:"metricsPropertiesFile,omitempty"`
 	// Prometheus runs the JMX exporter in each exposed role.
 	Prometheus *PrometheusSpec `json:"prometheus,omitempty"`
@@ -54,7 +54,7 @@ type PrometheusSpec struct {
 	Port *int32 `json:"port,omitempty"`
 	// PortName defaults to jmx-exporter.
 	PortName *string `json:"portName,omitempty"`
-	// ConfigFile is the path of the agent's configuration in the image. It outranks Configuration.
+	// ConfigFile is the path of the agent's configuration in the image. It overrides Configuration.
 	ConfigFile *string `json:"configFile,omitempty"`
 	// Configuration is the text of the agent's configuration.
 	Configuration *string `json:"configuration,omitempty"`

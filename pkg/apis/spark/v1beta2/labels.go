@@ -18,7 +18,7 @@ const (
 const (
 	// LabelSparkAppSelector holds Spark's application ID.
 	LabelSparkAppSelector = "spark-app-selector"
-	// LabelSparkAppName holds spark.app.name, made fit for a label.
+	// LabelSparkAppName holds spark.app.name, converted to a valid label value.
 	LabelSparkAppName = "spark-app-name"
 	// LabelSparkRole is RoleDriver or RoleExecutor.
 	LabelSparkRole = "spark-role"

@@ -28,7 +28,7 @@ type SparkPodSpec struct {
 	GPU *GPUSpec `json:"gpu,omitempty"`
 	// CustomResources replaces requests and limits, one resource at a time.
 	CustomResources corev1.ResourceRequirements `json:"customResources,omitzero"`
-	// Image outranks the application's image.
+	// Image overrides the application's image.
 	Image *string `json:"image,omitempty"`
 	// JavaOptions are further JVM options. The heap is set by Memory alone.
 	JavaOptions *string `json:"javaOptions,omitempty"`
@@ -50,7 +50,7 @@ type SparkPodSpec struct {
 	Tolerations        []corev1.Toleration        `json:"tolerations,omitempty"`
 	PodSecurityContext *corev1.PodSecurityContext `json:"podSecurityContext,omitempty"`
 	SecurityContext    *SecurityContext           `json:"securityContext,omitempty"`
-	// SchedulerName yields to the application's batch scheduler.
+	// SchedulerName is overridden by the application's batch scheduler.
 	SchedulerName  *string            `json:"schedulerName,omitempty"`
 	Sidecars       []corev1.Container `json:"sidecars,omitempty"`
 	InitContainers []corev1.Container `json:"initContainers,omitempty"`
@@ -60,7 +60,7 @@ type SparkPodSpec struct {
 	NodeSelector map[string]string    `json:"nodeSelector,omitempty"`
 	NodeName     *string              `json:"nodeName,omitempty"`
 	DNSConfig    *corev1.PodDNSConfig `json:"dnsConfig,omitempty"`
-	// DNSPolicy yields to HostNetwork.
+	// DNSPolicy is overridden by HostNetwork.
 	DNSPolicy                     corev1.DNSPolicy `json:"dnsPolicy,omitempty"`
 	TerminationGracePeriodSeconds *int64           `json:"terminationGracePeriodSeconds,omitempty"`
 	// ServiceAccount must, for the driver, allow it to manage executors. Executors default to the driver's.
@@ -73,7 +73,7 @@ type SparkPodSpec struct {
 	PriorityClassName *string `json:"priorityClassName,omitempty"`
 }
 
-// DriverSpec shapes the driver's pod and its headless Service.
+// DriverSpec configures the driver's pod and its headless Service.
 type DriverSpec struct {
 	SparkPodSpec `json:",inline"`
 
@@ -85,18 +85,18 @@ type DriverSpec struct {
 	ServiceLabels      map[string]string `json:"serviceLabels,omitempty"`
 }
 
-// ExecutorSpec shapes the executors' pods.
+// ExecutorSpec configures the executors' pods.
 type ExecutorSpec struct {
 	SparkPodSpec `json:",inline"`
 
-	// Instances is the number of executors; under dynamic allocation, the least to start with.
+	// Instances is the number of executors; under dynamic allocation, the minimum to start with.
 	Instances *int32 `json:"instances,omitempty"`
 	// DeleteOnTermination, if false, keeps the pods of executors that ended.
 	DeleteOnTermination *bool `json:"deleteOnTermination,omitempty"`
 }
 
 // SecurityContext is a container's security context that also takes the keys found only on a pod,
-// because older clients send a pod's under this name. Those go to the pod, where podSecurityContext outranks them.
+// because older clients send a pod's under this name. Those go to the pod, where podSecurityContext overrides them.
 type SecurityContext struct {
 	corev1.SecurityContext `json:",inline"`
 

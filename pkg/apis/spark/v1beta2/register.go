@@ -2,7 +2,7 @@
 // Spark operator's API group.
 //
 // The schema made from these types checks shapes only. Required fields, ranges and enumerations are
-// left to admission, which reports every mistake at once and says how to mend it.
+// left to admission, which reports every mistake at once and says how to fix it.
 //
 // +groupName=sparkoperator.k8s.io
 // +kubebuilder:object:generate=true

@@ -2,7 +2,7 @@ package v1beta2
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// ScheduledSparkApplication creates a SparkApplication at each tick of a schedule.
+// ScheduledSparkApplication creates a SparkApplication at each time in a schedule.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:metadata:annotations="api-approved.kubernetes.io=https://github.com/kubeflow/spark-operator/pull/1298"
@@ -24,7 +24,7 @@ type ScheduledSparkApplication struct {
 	Status ScheduledSparkApplicationStatus `json:"status,omitzero"`
 }
 
-// ScheduledSparkApplicationList is a page of ScheduledSparkApplications.
+// ScheduledSparkApplicationList is a list of ScheduledSparkApplications.
 //
 // +kubebuilder:object:root=true
 type ScheduledSparkApplicationList struct {
@@ -42,9 +42,9 @@ type ScheduledSparkApplicationSpec struct {
 	TimeZone string `json:"timeZone,omitempty"`
 	// Template is the spec of each run.
 	Template SparkApplicationSpec `json:"template"`
-	// Suspend holds back new runs and leaves started ones alone.
+	// Suspend prevents new runs and does not affect those that have started.
 	Suspend *bool `json:"suspend,omitempty"`
-	// ConcurrencyPolicy says what a tick does while an earlier run is unfinished.
+	// ConcurrencyPolicy says what happens when a run is due and an earlier run has not finished.
 	ConcurrencyPolicy ConcurrencyPolicy `json:"concurrencyPolicy,omitempty"`
 	// SuccessfulRunHistoryLimit is how many completed runs are kept.
 	SuccessfulRunHistoryLimit *int32 `json:"successfulRunHistoryLimit,omitempty"`
@@ -52,7 +52,7 @@ type ScheduledSparkApplicationSpec struct {
 	FailedRunHistoryLimit *int32 `json:"failedRunHistoryLimit,omitempty"`
 }
 
-// ConcurrencyPolicy says what a tick does while an earlier run is unfinished.
+// ConcurrencyPolicy says what happens when a run is due and an earlier run has not finished.
 type ConcurrencyPolicy string
 
 // The concurrency policies.
@@ -81,7 +81,7 @@ type ScheduledSparkApplicationStatus struct {
 	ObservedSchedule string `json:"observedSchedule,omitempty"`
 }
 
-// ScheduleState tells whether a schedule is in force.
+// ScheduleState says whether a schedule is active.
 type ScheduleState string
 
 // The states of a schedule.

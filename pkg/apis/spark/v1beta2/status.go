@@ -2,11 +2,11 @@ package v1beta2
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// SparkApplicationStatus is what became of an application's latest submission.
+// SparkApplicationStatus is the state of an application's latest submission.
 type SparkApplicationStatus struct {
 	// SparkApplicationID is spark.app.id, by which the history server knows the run.
 	SparkApplicationID string `json:"sparkApplicationId,omitempty"`
-	// SubmissionID tells this submission's objects from those of earlier ones.
+	// SubmissionID distinguishes this submission's objects from those of earlier ones.
 	SubmissionID string `json:"submissionID,omitempty"`
 	// +nullable
 	LastSubmissionAttemptTime metav1.Time `json:"lastSubmissionAttemptTime,omitzero"`
