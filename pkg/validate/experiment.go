@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/collector"
@@ -36,7 +35,7 @@ func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.Error
 	v := &katibValidator{ExperimentOptions: opts}
 	spec := field.NewPath("spec")
 	if old == nil {
-		v.name(exp)
+		v.ownName(exp.ObjectMeta, maxExperimentName, "trials and their pods are named after it")
 	} else {
 		v.update(exp, old, spec)
 	}
@@ -55,22 +54,6 @@ func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.Error
 type katibValidator struct {
 	ExperimentOptions
 	validator
-}
-
-func (v *katibValidator) name(exp *katib.Experiment) {
-	path, given, name, limit := field.NewPath("metadata", "name"), exp.Name, exp.Name, maxExperimentName
-	if name == "" && exp.GenerateName != "" {
-		const suffix = "xxxxx"
-		path, given, name, limit = field.NewPath("metadata", "generateName"), exp.GenerateName, exp.GenerateName+suffix, limit-len(suffix)
-	}
-	switch {
-	case name == "":
-		v.Deny(field.Required(path, "give a name or a generateName"))
-	case len(given) > limit:
-		v.Deny(field.Invalid(path, given, fmt.Sprintf("must be at most %d characters, as trials and their pods are named after it", limit)))
-	case len(validation.IsDNS1035Label(name)) > 0:
-		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and contain only a-z, 0-9 and -"))
-	}
 }
 
 func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {

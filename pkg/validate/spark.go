@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -26,31 +25,9 @@ type SparkOptions struct {
 func SparkApplication(app *spark.SparkApplication, options SparkOptions) (field.ErrorList, []string) {
 	var v validator
 	named := *app
-	named.Name = v.sparkName(app.ObjectMeta, validation.DNS1035LabelMaxLength, "it starts the names of Services")
+	named.Name = v.ownName(app.ObjectMeta, validation.DNS1035LabelMaxLength, "it starts the names of Services")
 	v.sparkSpec(&named, options, field.NewPath("spec"))
 	return v.Errors, v.Warnings
-}
-
-// sparkName checks the name that an object has or will get. It returns a valid one, so that a bad name is reported only once.
-func (v *validator) sparkName(meta metav1.ObjectMeta, longest int, why string) string {
-	const generated = "xxxxx"
-	name, given, path := meta.Name, meta.Name, field.NewPath("metadata", "name")
-	if name == "" && meta.GenerateName != "" {
-		// The API server shortens the prefix to leave room for its five characters.
-		given, path = meta.GenerateName, field.NewPath("metadata", "generateName")
-		name = given[:min(len(given), validation.DNS1035LabelMaxLength-len(generated))] + generated
-	}
-	switch {
-	case name == "":
-		v.Deny(field.Required(path, "set name or generateName"))
-	case len(name) > longest:
-		v.Deny(field.Invalid(path, given, "makes a name that is too long, because "+why+": "+validation.MaxLenError(longest)))
-	case len(validation.IsDNS1035Label(name)) > 0:
-		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and contain only a-z, 0-9 and -"))
-	default:
-		return name
-	}
-	return "application"
 }
 
 // sparkSpec checks the spec of app, which is at path. Every field that becomes a Spark property is validated by building the submission.

@@ -19,7 +19,7 @@ func ScheduledSparkApplication(schedule *spark.ScheduledSparkApplication, option
 	var v validator
 	spec, path := &schedule.Spec, field.NewPath("spec")
 	run := &spark.SparkApplication{ObjectMeta: schedule.ObjectMeta, Spec: spec.Template}
-	run.Name = v.sparkName(schedule.ObjectMeta, validation.DNS1035LabelMaxLength-len(runSuffix), "each run adds its time to it") + runSuffix
+	run.Name = v.ownName(schedule.ObjectMeta, validation.DNS1035LabelMaxLength-len(runSuffix), "each run adds its time to it") + runSuffix
 
 	v.schedule(spec, path)
 	oneOf(&v, spec.ConcurrencyPolicy, path.Child("concurrencyPolicy"), spark.ConcurrencyAllow, spark.ConcurrencyForbid, spark.ConcurrencyReplace)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -18,6 +19,28 @@ import (
 
 // validator collects the errors and warnings of one object. Its methods each check one part.
 type validator struct{ fielderrors.List }
+
+// ownName checks the name that an object has or will get. It returns a valid one, so that a bad name is reported only once.
+func (v *validator) ownName(meta metav1.ObjectMeta, maxLength int, reason string) string {
+	const generated = "xxxxx"
+	name, given, path := meta.Name, meta.Name, field.NewPath("metadata", "name")
+	if name == "" && meta.GenerateName != "" {
+		// The API server shortens the prefix to leave room for its five characters.
+		given, path = meta.GenerateName, field.NewPath("metadata", "generateName")
+		name = given[:min(len(given), validation.DNS1035LabelMaxLength-len(generated))] + generated
+	}
+	switch {
+	case name == "":
+		v.Deny(field.Required(path, "set name or generateName"))
+	case len(name) > maxLength:
+		v.Deny(field.Invalid(path, given, "makes a name that is too long, because "+reason+": "+validation.MaxLenError(maxLength)))
+	case len(validation.IsDNS1035Label(name)) > 0:
+		v.Deny(field.Invalid(path, given, "must start with a letter, end with a letter or digit, and contain only a-z, 0-9 and -"))
+	default:
+		return name
+	}
+	return "application"
+}
 
 func (v *validator) objectName(name string, path *field.Path) {
 	if name == "" {
