@@ -48,16 +48,14 @@ func (f *imageFlags) resolver(env server.Env) (*imagearch.Resolver, error) {
 		}
 	}
 	f.shared, err = imagearch.New(f.registries, imagearch.Options{
-		Secrets:          imagearch.SecretsFrom(env.Clientset.CoreV1()),
-		ReadsPullSecrets: func(namespace string) bool { return f.pullSecrets && listedOrAll(f.pullSecretNamespaces, namespace) },
-		OwnSecret:        own,
-		Identities:       identities,
-		Metrics:          env.Metrics,
-		Log:              log.Log,
+		Secrets: imagearch.SecretsFrom(env.Clientset.CoreV1()),
+		ReadsPullSecrets: func(namespace string) bool {
+			return f.pullSecrets && (len(f.pullSecretNamespaces) == 0 || slices.Contains(f.pullSecretNamespaces, namespace))
+		},
+		OwnSecret:  own,
+		Identities: identities,
+		Metrics:    env.Metrics,
+		Log:        log.Log,
 	})
 	return f.shared, err
-}
-
-func listedOrAll(namespaces []string, namespace string) bool {
-	return len(namespaces) == 0 || slices.Contains(namespaces, namespace)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"k8s.io/client-go/metadata"
 
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/admission/routes"
@@ -26,8 +25,7 @@ type placementFlags struct {
 	policy       archfilter.Policy
 	budget       time.Duration
 	gateDeadline time.Duration
-	watchOptOuts bool
-	watchWeights bool
+	watch        placer.WatchOptions
 }
 
 func (f *placementFlags) bind(flags *pflag.FlagSet) {
@@ -36,8 +34,8 @@ func (f *placementFlags) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.namespaces, "placement-namespaces", nil, "Confine placement to these namespaces; without it, all")
 	flags.DurationVar(&f.budget, "lookup-budget", 500*time.Millisecond, "How long admission waits for a registry before it gates the pod")
 	flags.DurationVar(&f.gateDeadline, "gate-deadline", time.Minute, "How long a pod may stay gated before any replica lifts its gate")
-	flags.BoolVar(&f.watchOptOuts, "watch-opt-outs", true, "Watch for namespaces labelled usher.dev/placement=off; needless if the webhook's namespaceSelector leaves them out")
-	flags.BoolVar(&f.watchWeights, "watch-namespace-weights", true, "Watch for namespaces whose annotation usher.dev/weight replaces --weight")
+	flags.BoolVar(&f.watch.OptOuts, "watch-opt-outs", true, "Watch for namespaces labelled usher.dev/placement=off; needless if the webhook's namespaceSelector leaves them out")
+	flags.BoolVar(&f.watch.Weights, "watch-namespace-weights", true, "Watch for namespaces whose annotation usher.dev/weight replaces --weight")
 }
 
 func (f *placementFlags) component(_ context.Context, env server.Env) (server.Component, error) {
@@ -51,12 +49,12 @@ func (f *placementFlags) component(_ context.Context, env server.Env) (server.Co
 	if err != nil {
 		return server.Component{}, err
 	}
-	metadataClient, err := metadata.NewForConfig(env.Config)
-	if err != nil {
-		return server.Component{}, err
+	podPlacer := &placer.Placer{Policy: f.policy, Resolver: resolver, OnlyIn: f.namespaces}
+	if f.mode != modes.PlacementOff {
+		if err := podPlacer.Watch(env.Config, f.watch); err != nil {
+			return server.Component{}, err
+		}
 	}
-	podPlacer, watches := &placer.Placer{Policy: f.policy, Resolver: resolver}, placer.NewWatches(metadataClient)
-	optOuts := f.watch(watches, podPlacer)
 	options := placement.Options{Config: env.Config, Client: env.Client, Namespaces: f.namespaces, Deadline: f.gateDeadline, Metrics: env.Metrics}
 	if f.mode == modes.PlacementOn {
 		options.Placer = podPlacer
@@ -65,43 +63,20 @@ func (f *placementFlags) component(_ context.Context, env server.Env) (server.Co
 	if err != nil {
 		return server.Component{}, err
 	}
-	component := server.Component{Name: "placement", Ready: watches.Ready, Everywhere: func(ctx context.Context) error {
-		go watches.Run(ctx)
+	component := server.Component{Name: "placement", Ready: podPlacer.Ready, Everywhere: func(ctx context.Context) error {
+		go podPlacer.Start(ctx) //nolint:errcheck // It returns an error only to be a manager.Runnable.
 		return gates.EnforceDeadline(ctx)
 	}}
 	if f.mode == modes.PlacementOn {
 		component.Leader = &server.Reconcilers{Cache: gates.CacheOptions(), Setup: gates.Setup}
 	}
 
-	// When off, the routes stay and do nothing: their configuration may outlive the replicas that used it.
-	serves := func(namespace string) bool {
-		return f.mode != modes.PlacementOff && listedOrAll(f.namespaces, namespace) && !optOuts.OptedOut(namespace)
-	}
+	// When placement is off, the routes stay and do nothing, because the webhook configuration may be updated after the replicas.
+	serves := func(namespace string) bool { return f.mode != modes.PlacementOff && podPlacer.Serves(namespace) }
 	audit := f.mode == modes.PlacementAudit
 	component.Routes = env.Reviews.Routes(admit.PodTemplates{Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves}.Webhook())
 	component.Routes[routes.Pods.Path] = mutate.Pods(mutate.PodOptions{
 		Placer: podPlacer, Budget: f.budget, Audit: audit, Serves: serves, Metrics: env.Metrics,
 	})
 	return component, nil
-}
-
-// watch adds only the watches that the flags call for, as each needs a right.
-func (f *placementFlags) watch(watches *placer.Watches, podPlacer *placer.Placer) (optOuts *placer.Namespaces) {
-	if f.mode == modes.PlacementOff {
-		return nil
-	}
-	if f.policy.Architectures.IsDefault() {
-		podPlacer.Nodes = watches.Nodes()
-	}
-	if !f.watchOptOuts && !f.watchWeights {
-		return nil
-	}
-	namespaces := watches.Namespaces(f.namespaces)
-	if f.watchWeights {
-		podPlacer.Namespaces = namespaces
-	}
-	if f.watchOptOuts {
-		return namespaces
-	}
-	return nil
 }

@@ -21,7 +21,6 @@ import (
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/placement/archfilter"
-	"github.com/usher/usher/internal/placement/placer"
 	"github.com/usher/usher/internal/placement/podreview"
 )
 
@@ -48,12 +47,13 @@ func (s *scratch) recycle() {
 
 // PodOptions configure the handler of pod placement.
 type PodOptions struct {
-	Placer *placer.Placer
+	// Placer comes from NewPlacer.
+	Placer *Placer
 	// Budget is how long a pod waits for lookups before it is gated.
 	Budget time.Duration
 	// Audit changes no pod, and warns of what would be done.
 	Audit bool
-	// Serves tells whether a namespace's pods are placed.
+	// Serves tells whether a namespace's pods are placed. If it is nil, the Placer's options and the namespace's label decide.
 	Serves func(namespace string) bool
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
@@ -61,6 +61,9 @@ type PodOptions struct {
 
 // Pods returns the handler of /mutate/pods. It admits every review that it can answer.
 func Pods(options PodOptions) http.Handler {
+	if options.Serves == nil {
+		options.Serves = options.Placer.Serves
+	}
 	return &podHandler{PodOptions: options, metrics: newPodMetrics(options.Metrics, options.Audit)}
 }
 

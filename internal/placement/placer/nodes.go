@@ -4,26 +4,28 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
-// NodeArchitectures is the default set, with every architecture that was seen on a Node.
+// nodeArchitectures is the default set, with every architecture that was seen on a Node.
 // It never shrinks, as a pool that has scaled to zero can come back.
-type NodeArchitectures struct {
+type nodeArchitectures struct {
 	set atomic.Pointer[archfilter.ArchitectureSet]
 }
 
-// Set returns the set as it is now.
-func (n *NodeArchitectures) Set() archfilter.ArchitectureSet {
+func (n *nodeArchitectures) get() archfilter.ArchitectureSet {
 	if set := n.set.Load(); set != nil {
 		return *set
 	}
 	return archfilter.ArchitectureSet{}
 }
 
-// add takes the value of a Node's label. Only one goroutine may call it.
-func (n *NodeArchitectures) add(label string) {
-	set := n.Set()
+// add records the architecture of a Node. Only one goroutine may call it.
+func (n *nodeArchitectures) add(node metav1.Object) {
+	set, label := n.get(), node.GetLabels()[corev1.LabelArchStable]
 	if arch, ok := archfilter.Normalize(label); !ok || arch != label || set.Has(arch) || len(set.Listed) == archfilter.MaxArchitectures {
 		return
 	}

@@ -4,8 +4,11 @@ package placer
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/cache"
 
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/placement/imagearch"
@@ -15,10 +18,21 @@ import (
 type Placer struct {
 	Policy   archfilter.Policy
 	Resolver *imagearch.Resolver
-	// Nodes, if not nil, replaces the policy's architectures.
-	Nodes *NodeArchitectures
+	// OnlyIn lists the namespaces whose pods are placed. Empty means all.
+	OnlyIn []string
 	// Namespaces, if not nil, can replace the policy's weights.
 	Namespaces *Namespaces
+
+	// Watch sets the rest. nodes, if not nil, replaces the policy's architectures.
+	nodes      *nodeArchitectures
+	optOuts    *Namespaces
+	informers  []cache.Controller
+	watchSince time.Time
+}
+
+// Serves reports whether the pods of a namespace are placed.
+func (p *Placer) Serves(namespace string) bool {
+	return (len(p.OnlyIn) == 0 || slices.Contains(p.OnlyIn, namespace)) && !p.optOuts.OptedOut(namespace)
 }
 
 // It does not quote the annotation, which the caller may have no right to read.
@@ -28,8 +42,8 @@ const badWeightWarning = "the namespace's annotation " + archfilter.WeightAnnota
 // Decide places a pod, given all that will be known of its images.
 func (p *Placer) Decide(pod *corev1.Pod, images []archfilter.ImageArch) archfilter.Decision {
 	policy, namespace := p.Policy, p.Namespaces.of(pod.Namespace)
-	if p.Nodes != nil {
-		policy.Architectures = p.Nodes.Set()
+	if p.nodes != nil {
+		policy.Architectures = p.nodes.get()
 	}
 	if namespace.weight != nil {
 		policy.Weight = namespace.weight

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/usher/usher/internal/placement/archfilter"
@@ -25,42 +26,48 @@ import (
 // smaller harm than serving none.
 const syncTimeout = 3 * time.Second
 
-// Watches keep what placement knows of Nodes and Namespaces up to date. They read only metadata.
-type Watches struct {
-	client    metadata.Interface
-	informers []cache.Controller
-	since     time.Time
+// WatchOptions say what to read from Namespaces.
+type WatchOptions struct {
+	// OptOuts is the label that turns placement off. Weights is the annotation that replaces the policy's weights.
+	OptOuts, Weights bool
 }
 
-// NewWatches contacts nothing until Run.
-func NewWatches(client metadata.Interface) *Watches {
-	return &Watches{client: client, since: time.Now()}
-}
-
-// Nodes adds a watch of the Nodes whose architecture is outside the default set, so it is usually idle.
-func (w *Watches) Nodes() *NodeArchitectures {
-	seen := &NodeArchitectures{}
-	selector := fmt.Sprintf("%[1]s,%[1]s notin (%s)", corev1.LabelArchStable, strings.Join(seen.Set().Members(), ","))
-	w.add("nodes", metav1.ListOptions{LabelSelector: selector},
-		func(node metav1.Object) { seen.add(node.GetLabels()[corev1.LabelArchStable]) }, func(string) {})
-	return seen
-}
-
-// Namespaces adds a watch of all namespaces, or one for each name, which needs a right to that name alone.
-func (w *Watches) Namespaces(names []string) *Namespaces {
+// Watch prepares the watches that Start runs. They read only metadata. Each needs a permission, so only those in use are added.
+func (p *Placer) Watch(config *rest.Config, options WatchOptions) error {
+	client, err := metadata.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	p.watchSince = time.Now()
+	if p.Policy.Architectures.IsDefault() {
+		// This selects only Nodes whose architecture is outside the default set, so the watch is usually idle.
+		p.nodes = &nodeArchitectures{}
+		selector := fmt.Sprintf("%[1]s,%[1]s notin (%s)", corev1.LabelArchStable, strings.Join(p.Policy.Architectures.Members(), ","))
+		p.addInformer(client, "nodes", metav1.ListOptions{LabelSelector: selector}, p.nodes.add, func(string) {})
+	}
+	if !options.OptOuts && !options.Weights {
+		return nil
+	}
 	namespaces := &Namespaces{}
-	if len(names) == 0 {
-		w.add("namespaces", metav1.ListOptions{}, namespaces.Set, namespaces.forget)
+	if options.OptOuts {
+		p.optOuts = namespaces
 	}
-	for _, name := range names {
+	if options.Weights {
+		p.Namespaces = namespaces
+	}
+	if len(p.OnlyIn) == 0 {
+		p.addInformer(client, "namespaces", metav1.ListOptions{}, namespaces.Set, namespaces.forget)
+	}
+	// A watch of one name needs a permission for that name only.
+	for _, name := range p.OnlyIn {
 		selector := fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()
-		w.add("namespaces", metav1.ListOptions{FieldSelector: selector}, namespaces.Set, namespaces.forget)
+		p.addInformer(client, "namespaces", metav1.ListOptions{FieldSelector: selector}, namespaces.Set, namespaces.forget)
 	}
-	return namespaces
+	return nil
 }
 
-func (w *Watches) add(resource string, selectors metav1.ListOptions, set func(metav1.Object), forget func(name string)) {
-	client := w.client.Resource(corev1.SchemeGroupVersion.WithResource(resource))
+func (p *Placer) addInformer(client metadata.Interface, resource string, selectors metav1.ListOptions, set func(metav1.Object), forget func(name string)) {
+	objects := client.Resource(corev1.SchemeGroupVersion.WithResource(resource))
 	selected := func(options metav1.ListOptions) metav1.ListOptions {
 		options.LabelSelector, options.FieldSelector = selectors.LabelSelector, selectors.FieldSelector
 		return options
@@ -68,10 +75,10 @@ func (w *Watches) add(resource string, selectors metav1.ListOptions, set func(me
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: &cache.ListWatch{
 			ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-				return client.List(ctx, selected(options))
+				return objects.List(ctx, selected(options))
 			},
 			WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-				return client.Watch(ctx, selected(options))
+				return objects.Watch(ctx, selected(options))
 			},
 		},
 		ObjectType: &metav1.PartialObjectMetadata{},
@@ -86,7 +93,7 @@ func (w *Watches) add(resource string, selectors metav1.ListOptions, set func(me
 			},
 		},
 	})
-	w.informers = append(w.informers, informer)
+	p.informers = append(p.informers, informer)
 }
 
 func trimMetadata(object any) (any, error) {
@@ -98,18 +105,22 @@ func trimMetadata(object any) (any, error) {
 	return object, nil
 }
 
-// Run watches until ctx ends. A watch that is refused is logged and tried again.
-func (w *Watches) Run(ctx context.Context) {
+// Start runs the watches until ctx ends. A watch that is refused is logged and tried again.
+func (p *Placer) Start(ctx context.Context) error {
 	var running sync.WaitGroup
-	for _, informer := range w.informers {
+	for _, informer := range p.informers {
 		running.Go(func() { informer.RunWithContext(ctx) })
 	}
 	running.Wait()
+	return nil
 }
 
-// Ready fails while the first lists are awaited.
-func (w *Watches) Ready() error {
-	if time.Since(w.since) < syncTimeout && slices.ContainsFunc(w.informers, func(informer cache.Controller) bool { return !informer.HasSynced() }) {
+// NeedLeaderElection tells a controller-runtime manager to call Start on every replica.
+func (*Placer) NeedLeaderElection() bool { return false }
+
+// Ready fails until the watches have synced, but for no longer than syncTimeout.
+func (p *Placer) Ready() error {
+	if time.Since(p.watchSince) < syncTimeout && slices.ContainsFunc(p.informers, func(informer cache.Controller) bool { return !informer.HasSynced() }) {
 		return errors.New("listing Nodes and Namespaces")
 	}
 	return nil

@@ -39,7 +39,7 @@ type Options struct {
 	Client client.Client
 	// Namespaces confines the work. Empty is all.
 	Namespaces []string
-	// Placer is nil unless placement is on. Without it gates are only lifted, at their deadline.
+	// Placer comes from mutate.NewPlacer. If it is nil, pods are not placed, and their gates are removed at the deadline.
 	Placer *placer.Placer
 	// Deadline is the longest that a pod stays gated.
 	Deadline time.Duration
@@ -82,7 +82,8 @@ func trim(pod *corev1.Pod) *corev1.Pod {
 	return trimmed
 }
 
-// Setup adds the leader's reconcilers, which need a Placer, to a manager whose cache has CacheOptions.
+// Setup adds the leader's reconcilers, which need a Placer, to a manager.
+// Its cache should have CacheOptions. Any cache that holds the gated pods also works, but uses more memory.
 func (g *Gates) Setup(mgr manager.Manager) error {
 	c, err := g.newGateController("placement", mgr.GetCache(), true)
 	if err != nil {

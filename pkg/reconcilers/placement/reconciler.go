@@ -50,7 +50,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 // step returns how long to wait before the next, or 0 if there is none.
 func (r *reconciler) step(ctx context.Context, pod *corev1.Pod) (time.Duration, error) {
 	if !archfilter.IsGated(pod) {
-		// Someone else lifted the gate and left the label.
+		if pod.Labels[archfilter.GatedLabel] != archfilter.GatedValue {
+			return 0, nil // A cache without CacheOptions holds every pod.
+		}
+		// Someone else removed the gate and left the label.
 		return 0, release(ctx, r.options.Client, pod)
 	}
 	age := r.now().Sub(pod.CreationTimestamp.Time)
