@@ -21,8 +21,8 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// patience bounds the wait for a benchmark's experiments.
-const patience = 15 * time.Minute
+// timeout bounds the wait for a benchmark's experiments.
+const timeout = 15 * time.Minute
 
 // BenchmarkFirstJob times a new Experiment until a watch shows its first Job. The baseline creates the Job by hand.
 func BenchmarkFirstJob(b *testing.B) {
@@ -122,7 +122,7 @@ func run(b *testing.B, experiments func(namespace string) []*v1beta1.Experiment)
 	}
 	peak := idle
 	for metrics.Sum("katib_experiment_succeeded_total") < float64(len(all)) {
-		if time.Since(began) > patience {
+		if time.Since(began) > timeout {
 			b.Fatalf("%d of %d Jobs have started", len(node.Started()), budget)
 		}
 		time.Sleep(500 * time.Millisecond)

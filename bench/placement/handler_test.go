@@ -63,5 +63,5 @@ func BenchmarkHandler(b *testing.B) {
 		}
 	}
 	b.Run("usher", measure(usherHandler(b, registry.Host())))
-	b.Run("usual", measure(usualHandler()))
+	b.Run("typical", measure(typicalHandler()))
 }

@@ -31,7 +31,7 @@ const (
 	serveCommand = "serve"
 )
 
-var baselines = map[string]func() http.Handler{"usual": usualHandler, "floor": floorHandler}
+var baselines = map[string]func() http.Handler{"typical": typicalHandler, "floor": floorHandler}
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 5 && os.Args[1] == serveCommand {
@@ -81,8 +81,8 @@ func startBaseline(b *testing.B, name, certDir string) string {
 	return address.String()
 }
 
-// usualHandler decodes the Pod, changes it and diffs it. It looks nothing up, which is in its favour.
-func usualHandler() http.Handler {
+// typicalHandler decodes the Pod, changes it and diffs it. It looks nothing up, which is in its favour.
+func typicalHandler() http.Handler {
 	decoder := admission.NewDecoder(kube.Scheme())
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, request admission.Request) admission.Response {
 		var pod corev1.Pod

@@ -16,7 +16,7 @@ import (
 
 const (
 	clients = 16
-	// The servers take turns, so that a busy moment of the machine falls on all alike.
+	// The servers take turns, so that a busy moment of the machine affects all of them equally.
 	rounds      = 10
 	roundLength = time.Second
 )
@@ -98,9 +98,9 @@ func BenchmarkOverTLS(b *testing.B) {
 	review, registry := sampleReview(b, namespace)
 	installed := cluster.UsherIn(b, []string{namespace}, "--placement=on", "--insecure-registry="+registry.Host())
 	usher := newTarget(b, "usher", installed.Replica().Address, installed.Authority, review)
-	usual := newTarget(b, "usual", startBaseline(b, "usual", installed.CertDir), installed.Authority, review)
+	typical := newTarget(b, "typical", startBaseline(b, "typical", installed.CertDir), installed.Authority, review)
 	floor := newTarget(b, "floor", startBaseline(b, "floor", installed.CertDir), installed.Authority, review)
-	targets := []*target{usher, usual, floor}
+	targets := []*target{usher, typical, floor}
 	for _, t := range targets {
 		t.drive(b)
 	}
@@ -118,6 +118,6 @@ func BenchmarkOverTLS(b *testing.B) {
 		b.ReportMetric(t.rate(), t.name+"-requests/s")
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(usher.rate()/usual.rate(), "times-usual")
+	b.ReportMetric(usher.rate()/typical.rate(), "times-typical")
 	b.ReportMetric(100*usher.rate()/floor.rate(), "%-of-floor")
 }

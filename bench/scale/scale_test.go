@@ -1,4 +1,4 @@
-// Package scale_test measures what objects that are none of Usher's business cost it.
+// Package scale_test measures what unrelated objects cost Usher.
 package scale_test
 
 import (
@@ -17,14 +17,14 @@ import (
 )
 
 const (
-	// admissions bring the process to the size at which it works.
+	// admissions warm the process up to its normal memory use.
 	admissions = 500
 	mebibyte   = 1 << 20
 )
 
 var payload = strings.Repeat("x", 1024)
 
-// BenchmarkUnrelatedObjects starts Usher, with every job on, in a cluster of more and more pods, ConfigMaps and Secrets.
+// BenchmarkUnrelatedObjects starts Usher, with every component on, in a cluster of more and more pods, ConfigMaps and Secrets.
 func BenchmarkUnrelatedObjects(b *testing.B) {
 	cluster := testenv.New(b, testenv.Options{})
 	registry, flags, err := testregistry.StartForExamples()
@@ -35,7 +35,7 @@ func BenchmarkUnrelatedObjects(b *testing.B) {
 		b.Run(fmt.Sprintf("each=%d", count), func(b *testing.B) {
 			testenv.Must(b, inParallel(count-existing, func() error { return createUnrelated(b, cluster, namespace) }))
 			existing = count
-			usher := cluster.UsherIn(b, nil, append(append(flags, "--leader-elect=true"), testenv.EveryJob...)...)
+			usher := cluster.UsherIn(b, nil, append(append(flags, "--leader-elect=true"), testenv.AllComponents...)...)
 			for b.Loop() {
 				testenv.Must(b, usher.Replica().Stop())
 				measure(b, cluster, usher, namespace)
@@ -51,8 +51,8 @@ func measure(b *testing.B, cluster *testenv.Cluster, usher *testenv.Usher, names
 	b.ReportMetric(float64(time.Since(start).Milliseconds()), "ms-to-ready")
 	testenv.Eventually(b, func() error {
 		metrics, err := replica.Metrics(b.Context())
-		if running := metrics.Sum("usher_reconcilers_running"); err == nil && int(running) < len(testenv.EveryJob) {
-			return fmt.Errorf("%v jobs are running", running)
+		if running := metrics.Sum("usher_reconcilers_running"); err == nil && int(running) < len(testenv.AllComponents) {
+			return fmt.Errorf("%v components are running", running)
 		}
 		return err
 	})

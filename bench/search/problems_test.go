@@ -8,7 +8,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// problem is a function to minimise, less its minimum, so that a value is a regret. NaN is a failed trial.
+// problem is a function to minimise, minus its minimum, so that a value is a regret. NaN is a failed trial.
 type problem struct {
 	name       string
 	parameters []v1beta1.ParameterSpec
@@ -83,7 +83,7 @@ var integers = problem{"Integers", cube(integer, 5, 0, 30), func(x []float64) (s
 	return sum
 }}
 
-// cliff is best beside a third of the space where trials fail, as a job is that runs out of memory.
+// cliff has its minimum next to a third of the space where trials fail, like a job that runs out of memory.
 var cliff = problem{"Cliff", cube(double, 3, 0, 1), func(x []float64) float64 {
 	if x[0]+x[1] > 1.2 {
 		return math.NaN()

@@ -31,7 +31,7 @@ var reference = map[string][]quartiles{
 }
 
 // BenchmarkRegret minimises three standard functions with default settings, one trial at a time, for 100 trials and
-// 51 seeds (bayesianoptimization: 40 trials, 21 seeds). Regret is the best value found less the true minimum. It reports
+// 51 seeds (bayesianoptimization: 40 trials, 21 seeds). Regret is the best value found minus the true minimum. It reports
 // the median and the upper quartile over the seeds beside the reference's, and fails if a median is above the
 // reference's upper quartile. The figures do not depend on the machine's speed.
 func BenchmarkRegret(b *testing.B) {

@@ -32,8 +32,8 @@ func newCheckCommand() *cobra.Command {
 	f := checkFlags{experiments: admit.Experiments{TrialKinds: trialspec.DefaultKinds()}}
 	cmd := &cobra.Command{
 		Use:   "check FILE|DIR|-...",
-		Short: "Admit manifests as the server would, with no cluster",
-		Long: `Admit manifests as a server with the same flags would, with no cluster.
+		Short: "Admit manifests as the server would, without a cluster",
+		Long: `Admit manifests as a server with the same flags would, without a cluster.
 
 The admitted objects go to standard output, with their defaults and placement. Denials and warnings
 go to standard error. The exit code is 0 if all are admitted, 1 if any is denied, and 2 if the input
@@ -42,16 +42,16 @@ cannot be read.`,
   helm template ./chart | usher check --weight arm64=100 -o json -`,
 		Args: func(_ *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
-				return errors.New("name a file, a folder, or - for standard input")
+				return errors.New("name a file, a directory, or - for standard input")
 			}
 			return nil
 		},
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.output, "output", "o", "yaml", "The form of the admitted objects: yaml, or json for one List")
-	flags.BoolVar(&f.offline, "offline", false, "Ask no registry; images that no override covers are unknown")
-	flags.Var(&f.experiments.TrialKinds, "trial-kinds", "The kinds that a trial may be, each as Kind.group")
+	flags.StringVarP(&f.output, "output", "o", "yaml", "The format of the admitted objects: yaml, or json for one List")
+	flags.BoolVar(&f.offline, "offline", false, "Contact no registry: every image without an override is unknown")
+	flags.Var(&f.experiments.TrialKinds, "trial-kinds", "The kinds that a trial's job may have, each as Kind.group")
 	f.placement.Bind(flags)
 	f.placer.Bind(flags)
 	f.spark.Bind(flags, "spark", "Spark applications")
@@ -77,7 +77,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if len(objects) == 0 {
-		cmd.PrintErrln("usher: warning: the input holds no object")
+		cmd.PrintErrln("usher: warning: the input contains no objects")
 	}
 	checker := check.Checker{Kinds: append(admit.Spark{Mode: f.spark, Addons: f.exposure.Options}.Kinds(), f.experiments.Kinds()...), Placement: f.placement, Placer: podPlacer}
 	results, err := checker.Check(cmd.Context(), objects)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +12,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/usher/usher/internal/cli/doctor"
+	"github.com/usher/usher/internal/cli/table"
 	"github.com/usher/usher/internal/kube/stored"
 )
 
 type doctorFlags struct {
 	kube    *kubeFlags
-	planned *pflag.FlagSet // the flags that describe an installation yet to be made
+	planned *pflag.FlagSet // the flags that describe a planned installation
 	options doctor.Options
 	output  string
 	timeout time.Duration
@@ -30,10 +30,10 @@ func newDoctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check an installation, or a cluster before installing",
 		Long: `Check an installation: its replicas, CRDs, webhook configurations, certificate and leader,
-pods left gated, a dry run through each webhook, and peers that work on the same namespaces.
-Nothing is stored in the cluster. Each problem comes with its mend.
+pods that stay gated, a dry run through each webhook, and upstream operators (the Spark operator
+or Katib) in the same namespaces. Nothing is stored in the cluster. Each problem is shown with a fix.
 
-Exits with 0 if nothing failed, 1 if something did, and 2 if a check could not be made.`,
+The exit code is 0 if no check failed, 1 if a check failed, and 2 if a check could not run.`,
 		Example: `  usher doctor
   usher doctor --before-install --spark-namespaces team-a --experiments admission
   usher doctor -o json`,
@@ -41,12 +41,12 @@ Exits with 0 if nothing failed, 1 if something did, and 2 if a check could not b
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd.Context(), cmd.OutOrStdout()) },
 	}
 	flags := cmd.Flags()
-	f.kube = bindKubeFlags(flags, "Usher's namespace, if the cluster does not show it")
-	f.options.Jobs = doctor.BindJobs(f.planned)
+	f.kube = bindKubeFlags(flags, "Usher's namespace, if it cannot be found in the cluster")
+	f.options.Components = doctor.BindComponents(f.planned)
 	flags.AddFlagSet(f.planned)
 	flags.BoolVar(&f.options.BeforeInstall, "before-install", false, "Check that Usher can be installed with the given modes and namespaces")
 	flags.DurationVar(&f.options.GateLimit, "gate-limit", 2*time.Minute, "How long a pod may have been gated")
-	flags.DurationVar(&f.timeout, "timeout", time.Minute, "How long all the checks may take")
+	flags.DurationVar(&f.timeout, "timeout", time.Minute, "The timeout for all checks together")
 	flags.StringVarP(&f.output, "output", "o", "text", "The format: text or json")
 	return cmd
 }
@@ -57,7 +57,7 @@ func (f *doctorFlags) validate() (err error) {
 	}
 	f.planned.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !f.options.BeforeInstall {
-			err = fmt.Errorf("--%s needs --before-install: an installation's own modes and namespaces are read from the cluster", flag.Name)
+			err = fmt.Errorf("--%s needs --before-install: the modes and namespaces of an existing installation are read from the cluster", flag.Name)
 		}
 	})
 	return err
@@ -83,9 +83,7 @@ func (f *doctorFlags) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	if f.output == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(findings)
+		err = table.JSON(out, findings)
 	} else {
 		err = doctor.WriteText(out, findings)
 	}
@@ -98,7 +96,7 @@ func (f *doctorFlags) run(ctx context.Context, out io.Writer) error {
 	case found(doctor.Failed):
 		return errFindings
 	case found(doctor.Unknown):
-		return errors.New("some checks could not be made")
+		return errors.New("some checks could not run")
 	}
 	return nil
 }

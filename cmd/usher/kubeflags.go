@@ -15,14 +15,14 @@ type kubeFlags struct {
 	overrides clientcmd.ConfigOverrides
 }
 
-// bindKubeFlags adds the flags to a command. The meaning of --namespace is the command's own.
+// bindKubeFlags adds the flags to a command. Each command gives --namespace its own help text.
 func bindKubeFlags(flags *pflag.FlagSet, namespaceUsage string) *kubeFlags {
 	k := &kubeFlags{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
 	flags.StringVar(&k.rules.ExplicitPath, "kubeconfig", "", "kubeconfig file (default $KUBECONFIG, else ~/.kube/config)")
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ContextOverrideFlags.Namespace.Description = namespaceUsage
 	clientcmd.BindOverrideFlags(&k.overrides, flags, names)
-	// All work, but so many would bury the command's own flags in its help.
+	// These flags still work. They are hidden so that the command's own flags are easy to find in its help.
 	for _, rare := range []string{
 		"as-uid", "certificate-authority", "client-certificate", "client-key", "cluster", "disable-compression",
 		"insecure-skip-tls-verify", "password", "proxy-url", "server", "tls-server-name", "token", "user", "username",
@@ -41,7 +41,7 @@ func (k *kubeFlags) load() (*rest.Config, string, error) {
 	} else if err != nil {
 		return nil, "", fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	config.QPS, config.Burst = 50, 300 // kubectl's
+	config.QPS, config.Burst = 50, 300 // the same as kubectl
 	namespace, _, err := loader.Namespace()
 	return config, namespace, err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
 	// Schedules name time zones, which a CI image may lack.
 	_ "time/tzdata"
 
@@ -45,7 +46,7 @@ func run() int {
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "usher",
-		Short: "Check manifests, and look into workloads and an Usher installation",
+		Short: "Check manifests, and inspect workloads and an Usher installation",
 		Example: `  usher check manifests/
   source <(usher completion bash)`,
 		Version:       version.String(),

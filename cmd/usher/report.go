@@ -43,29 +43,29 @@ func newReportCommand() *cobra.Command {
 	f := &reportFlags{arch: "arm64"}
 	cmd := &cobra.Command{
 		Use:   "report [FILE|DIR|-]...",
-		Short: "Show what can move to Arm, and which images hold back the rest",
-		Long: `Show, for each workload of a cluster or of some manifests, the architectures that its images
-share, the images that lack --arch, and the CPU that it requests. Then rank the blocking images
-by the CPU that each would free.
+		Short: "Show what can move to Arm, and which images block the rest",
+		Long: `Show, for each workload of a cluster or of some manifests, the architectures that all its images
+support, the images that do not support --arch, and the CPU that it requests. Then rank the blocking
+images by the CPU of the workloads that each one blocks alone.
 
-With no file it reads the cluster, which need not have Usher installed. It writes nothing there.`,
+Without files, it reads the cluster and writes nothing there. Usher does not need to be installed.`,
 		Example: `  usher report --all-namespaces
   usher report -n shop -o csv > shop.csv
   helm template ./chart | usher report --fail-on-blocked -`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	f.kube = bindKubeFlags(flags, "Namespace to report on; without it, the context's, or all that the files name")
+	f.kube = bindKubeFlags(flags, "Namespace to report on (default the context's namespace, or all namespaces in the files)")
 	f.placement.Bind(flags)
-	// Accepted, so that one list of flags serves the server, check and report. They change no report.
+	// These do not affect a report. They are accepted so that the server, check and report can share one list of flags.
 	for _, name := range []string{"weight", "fallback-arch", "tolerate-arm", "gke-autopilot", "tag-ttl"} {
 		flags.Lookup(name).Hidden = true
 	}
 	flags.Var(&f.arch, "arch", "Architecture to move to")
 	flags.StringVarP(&f.output, "output", "o", "table", "Output `FORMAT`: table, json or csv")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Report on every namespace")
-	flags.BoolVar(&f.offline, "offline", false, "Ask no registry: every image without an override is unknown")
-	flags.BoolVar(&f.blockersOnly, "blockers", false, "In a table or CSV, list the blocking images and not the workloads")
+	flags.BoolVar(&f.offline, "offline", false, "Contact no registry: every image without an override is unknown")
+	flags.BoolVar(&f.blockersOnly, "blockers", false, "In a table or CSV, list the blocking images instead of the workloads")
 	flags.BoolVar(&f.failOnBlocked, "fail-on-blocked", false, "Exit with 1 if a workload is blocked")
 	flags.BoolVar(&f.failOnUnknown, "fail-on-unknown", false, "Exit with 1 if a workload is unknown")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(reportFormats, cobra.ShellCompDirectiveNoFileComp)))
@@ -101,7 +101,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-// find also returns the way to the workloads' pull secrets, if they are in a cluster.
+// find also returns a getter for the workloads' pull secrets, if the workloads come from a cluster.
 func (f *reportFlags) find(cmd *cobra.Command, paths []string) (found workloads.Found, secrets imagearch.SecretGetter, err error) {
 	if len(paths) > 0 {
 		objects, err := manifest.Read(paths, cmd.InOrStdin())
@@ -149,14 +149,14 @@ func (f *reportFlags) resolve(ctx context.Context, images *archreport.Images, se
 	lookUp := func(ctx context.Context, pod *corev1.Pod) []archfilter.ImageArch {
 		return architectures.Widen(p.Resolver.GetPodArchitectures(ctx, pod, p.Policy.Overrides), archfilter.OS(&pod.Spec))
 	}
-	// A bar that cannot be drawn is no reason to lose the report.
+	// An error in drawing the progress bar must not fail the report.
 	return images.Resolve(ctx, lookUp, func() { _ = bar.Add(1) })
 }
 
 func (f *reportFlags) write(w io.Writer, report *archreport.Report) error {
 	switch f.output {
 	case "json":
-		return report.WriteJSON(w)
+		return table.JSON(w, report)
 	case "csv":
 		return report.WriteCSV(w, f.blockersOnly)
 	}

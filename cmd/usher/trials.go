@@ -35,28 +35,28 @@ func newTrialsCommand() *cobra.Command {
 	f := &trialsFlags{}
 	cmd := &cobra.Command{
 		Use:   "trials EXPERIMENT",
-		Short: "Rank an Experiment's trials, follow them, or plot them",
+		Short: "Rank an Experiment's trials, watch them, or plot them",
 		Long: `Print an Experiment's trials, best first, with their metrics and parameters.
 
-With --watch, show progress on stderr until the Experiment ends, and print the trials then.
-The exit status is then 1 if the Experiment failed.`,
+With --watch, show progress on stderr until the Experiment ends, and then print the trials.
+The exit code is then 1 if the Experiment failed.`,
 		Example: `  usher trials tune -n team-a
   usher trials tune -o csv > tune.csv
   usher trials tune --watch --html tune.html`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	f.kube = bindKubeFlags(flags, "The Experiment's namespace; without it, the kubeconfig's")
+	f.kube = bindKubeFlags(flags, "The Experiment's namespace (default the context's namespace)")
 	flags.StringVarP(&f.output, "output", "o", "table", "The format: table, csv or json")
 	flags.BoolVarP(&f.watch, "watch", "w", false, "Show a progress bar until the Experiment ends")
-	flags.StringVar(&f.html, "html", "", "Write a self-contained page with plots to this `file`, or without one to stdout")
+	flags.StringVar(&f.html, "html", "", "Write a self-contained page with plots to this `file`, or to stdout if no file is given")
 	flags.Lookup("html").NoOptDefVal = toStdout
 	return cmd
 }
 
 // experiment checks the flags, and returns the Experiment's name.
 func (f *trialsFlags) experiment(cmd *cobra.Command, args []string) (string, error) {
-	// A flag whose value is optional leaves it among the arguments, unless it follows an equals sign.
+	// The value of --html is optional, so pflag treats it as an argument unless it follows an equals sign.
 	if f.html == toStdout && len(args) == 2 {
 		if strings.ContainsAny(args[0], "./") || args[0] == toStdout {
 			args = []string{args[1], args[0]}
@@ -100,7 +100,7 @@ func (f *trialsFlags) run(cmd *cobra.Command, args []string) error {
 	return f.write(board, cmd.OutOrStdout())
 }
 
-// follow prints the trials as they last were, however the watch ends.
+// follow watches the Experiment, and then prints the last state of its trials, even if the watch failed.
 func (f *trialsFlags) follow(cmd *cobra.Command, source *leaderboard.Source) error {
 	progress := leaderboard.Progress{Out: cmd.ErrOrStderr()}
 	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil {

@@ -27,13 +27,13 @@ var cluster *testenv.Cluster
 
 func TestMain(m *testing.M) { testenv.Main(m, &cluster, testenv.Options{}) }
 
-// startUsher runs every job for a new namespace, with the images of examples/ in a registry.
+// startUsher runs every component for a new namespace, with the images of examples/ in a registry.
 func startUsher(t *testing.T, flags ...string) *testenv.Usher {
 	t.Helper()
 	registry, registryFlags, err := testregistry.StartForExamples()
 	testenv.Must(t, err)
 	t.Cleanup(registry.Close)
-	return cluster.Usher(t, append(append(append(registryFlags, "--lookup-budget=20s"), testenv.EveryJob...), flags...)...)
+	return cluster.Usher(t, append(append(append(registryFlags, "--lookup-budget=20s"), testenv.AllComponents...), flags...)...)
 }
 
 func send(t *testing.T, usher *testenv.Usher, method, route, contentType, body string) (status int, answer string) {

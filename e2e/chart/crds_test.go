@@ -17,18 +17,8 @@ import (
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
-// peerCRD is as loose as a CRD can be, so any change to it shows.
-const peerCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: experiments.kubeflow.org}
-spec:
-  group: kubeflow.org
-  scope: Namespaced
-  names: {kind: Experiment, plural: experiments}
-  versions:
-    - {name: v1beta1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`
+// upstreamCRD is as loose as a CRD can be, so any change to it shows.
+var upstreamCRD = testenv.LooseCRD("kubeflow.org", "v1beta1", "Experiment")
 
 const usersExperiment = `{apiVersion: kubeflow.org/v1beta1, kind: Experiment, metadata: {namespace: default, name: mine}, spec: {maxTrialCount: 7}}`
 
@@ -57,24 +47,24 @@ func TestCRDsComeOnlyWithFullMode(t *testing.T) {
 }
 
 // The steps are those of "Taking over from an upstream operator" in docs/operations.md.
-func TestPeersCRDIsLeftAloneUntilTakenOver(t *testing.T) {
+func TestUpstreamCRDIsUnchangedUntilTakenOver(t *testing.T) {
 	const values = "{certs: {provider: self}, spark: {mode: off}, experiments: {mode: %s}}"
 	withEachHelm(t, func(t *testing.T, h helm) {
 		stored := func(field string) string {
 			return kubectl(t, "", "get", "crd/experiments.kubeflow.org", "--output=jsonpath={"+field+"}")
 		}
 		// CRDs outlive a release, so another test may have left ours.
-		kubectl(t, peerCRD, "delete", "--ignore-not-found", "--filename=-")
-		kubectl(t, peerCRD, "create", "--filename=-")
+		kubectl(t, upstreamCRD, "delete", "--ignore-not-found", "--filename=-")
+		kubectl(t, upstreamCRD, "create", "--filename=-")
 		kubectl(t, "", "wait", "crd/experiments.kubeflow.org", "--for=condition=Established", "--timeout=2m")
 		kubectl(t, usersExperiment, "create", "--filename=-")
-		peers := stored(".metadata.resourceVersion")
+		original := stored(".metadata.resourceVersion")
 
 		testenv.Must(t, h.upgrade(t, fmt.Sprintf(values, "admission")))
 		full := fmt.Sprintf(values, "full")
 		wantError(t, h.upgrade(t, full), "experiments.kubeflow.org", "ownership")
-		if stored(".metadata.resourceVersion") != peers {
-			t.Error("the peer's CRD was changed")
+		if stored(".metadata.resourceVersion") != original {
+			t.Error("the upstream CRD was changed")
 		}
 
 		crds, err := h.withValues("template", full, "--show-only=templates/crds.yaml")
@@ -82,7 +72,7 @@ func TestPeersCRDIsLeftAloneUntilTakenOver(t *testing.T) {
 		kubectl(t, crds, "apply", "--server-side", "--force-conflicts", "--field-manager=helm", "--filename=-")
 		testenv.Must(t, h.upgrade(t, full, "--take-ownership"))
 		if !strings.Contains(stored(".spec.versions[0].schema"), "maxTrialCount") {
-			t.Error("the CRD still has the peer's schema")
+			t.Error("the CRD still has the upstream schema")
 		}
 
 		_, err = h.run(nil, "upgrade", "usher", chartWithShortName(t), "--reuse-values", "--no-hooks", "--disable-openapi-validation")

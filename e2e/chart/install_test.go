@@ -33,7 +33,7 @@ func newPod(namespace, image string) *corev1.Pod {
 	}
 }
 
-// servedCertificate shakes hands with the replica as the API server would at this moment.
+// servedCertificate makes a TLS handshake with the replica as the API server would at this moment.
 func servedCertificate(ctx context.Context, replica *testenv.Replica) (*x509.Certificate, error) {
 	var configuration registration.ValidatingWebhookConfiguration
 	if err := cluster.Client.Get(ctx, client.ObjectKey{Name: "usher"}, &configuration); err != nil {
@@ -99,7 +99,7 @@ func TestInstallWithSelfManagedCertificates(t *testing.T) {
 	})
 }
 
-func TestConfinedInstallWithTheUsersSecret(t *testing.T) {
+func TestNamespacedInstallWithTheUsersSecret(t *testing.T) {
 	for _, namespace := range []string{"web", "vault", "etl", "ml", "legacy"} {
 		createNamespace(t, namespace, nil)
 	}
@@ -129,7 +129,7 @@ func newKeyPair(t *testing.T, dir string) (root string, use func()) {
 	}
 }
 
-// No server runs in this test, so a request is refused just when it is sent to a webhook that fails closed.
+// No server runs in this test, so a request is rejected exactly when it is sent to a webhook that fails closed.
 func TestWithNoServer(t *testing.T) {
 	const values = "{certs: {provider: self}, placement: {excludeNamespaces: [excluded]}}"
 	createNamespace(t, "excluded", nil)
@@ -175,7 +175,7 @@ func TestWithNoServer(t *testing.T) {
 	}
 }
 
-func TestCleanupLiftsOurGatesOnceTheServerHasGone(t *testing.T) {
+func TestCleanupRemovesOurGatesOnceTheServerHasGone(t *testing.T) {
 	createNamespace(t, home, nil)
 	cleanup := prepareHook(t, "", "usher-cleanup")
 	server, gated := newPod(home, "registry.example/usher"), newPod("default", "registry.example/web")

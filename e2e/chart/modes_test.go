@@ -50,7 +50,7 @@ func may(t *testing.T, m manifest, request string) bool {
 	return covered
 }
 
-func TestRightsFollowTheModes(t *testing.T) {
+func TestPermissionsFollowTheModes(t *testing.T) {
 	t.Parallel()
 	const webhooks = "mutatingwebhookconfigurations.admissionregistration.k8s.io"
 	for name, test := range map[string]struct {
@@ -62,7 +62,7 @@ func TestRightsFollowTheModes(t *testing.T) {
 			mayNot: []string{"list secrets a", "watch secrets a", "create secrets usher-system", "patch " + webhooks + " - usher",
 				"update leases.coordination.k8s.io kube-system usher", "create pods/exec a", "create rolebindings.rbac.authorization.k8s.io a"},
 		},
-		"beside the peers": {
+		"next to the upstream operators": {
 			values: "{spark: {mode: admission}, experiments: {mode: audit}, mirroring: {mode: off}, placement: {pullSecrets: none}}",
 			may:    []string{"patch pods a"},
 			mayNot: []string{"get secrets a", "create pods a", "delete pods a", "get pods/log a", "create jobs.batch a", "patch endpoints a",
@@ -105,7 +105,7 @@ func TestRightsFollowTheModes(t *testing.T) {
 	}
 }
 
-// webhooksOf returns the webhooks of both configurations that match anything, the probes aside.
+// webhooksOf returns the webhooks of both configurations that match anything, except the probes.
 func webhooksOf(t *testing.T, m manifest) (hooks []registration.MutatingWebhook) {
 	t.Helper()
 	for _, kind := range []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"} {
@@ -141,7 +141,7 @@ func TestArchitecturesReachTheServer(t *testing.T) {
 	}
 }
 
-func TestConfinementReachesWebhooksAndFlags(t *testing.T) {
+func TestNamespaceListsReachWebhooksAndFlags(t *testing.T) {
 	t.Parallel()
 	m := render(t, confined)
 	for _, hook := range webhooksOf(t, m) {

@@ -47,7 +47,7 @@ func startServer(t *testing.T, flags ...string) *testenv.Replica {
 	args := slices.DeleteFunc(slices.Clone(pod.Containers[0].Args), func(arg string) bool {
 		return strings.HasPrefix(arg, "--port=") || strings.Contains(arg, "-bind-address=")
 	})
-	// An installation with every job off registers nothing that these tests meet.
+	// An installation with every component off registers nothing that these tests meet.
 	runner, err := cluster.Install(t.Context(), nil)
 	testenv.Must(t, err)
 	t.Cleanup(func() { testenv.Must(t, runner.Uninstall(context.Background())) })
@@ -88,7 +88,7 @@ func patch(t *testing.T, object client.Object, body string) {
 	testenv.Must(t, cluster.Client.Patch(t.Context(), object, client.RawPatch(types.StrategicMergePatchType, []byte(body))))
 }
 
-// prepareHook creates the account and rights of one of the chart's hooks, and returns a function that runs its Job.
+// prepareHook creates the account and permissions of one of the chart's hooks, and returns a function that runs its Job.
 func prepareHook(t *testing.T, values, name string) func(flags ...string) error {
 	t.Helper()
 	hook := slices.DeleteFunc(render(t, values), func(object *unstructured.Unstructured) bool {
@@ -115,7 +115,7 @@ func awaitReconcilers(t *testing.T, replica *testenv.Replica) {
 	testenv.Eventually(t, func() error {
 		metrics, err := replica.Metrics(t.Context())
 		if running := metrics.Sum("usher_reconcilers_running"); err == nil && running != 4 {
-			return fmt.Errorf("%v of the 4 jobs' reconcilers have filled their caches", running)
+			return fmt.Errorf("%v of the 4 components have filled their caches", running)
 		}
 		return err
 	})

@@ -64,7 +64,7 @@ monitoring: {alerts: {enable: true}}`)
 	})
 }
 
-func TestImpossibleValuesNameTheMend(t *testing.T) {
+func TestImpossibleValuesNameTheFix(t *testing.T) {
 	t.Parallel()
 	for values, want := range map[string]string{
 		"certs: {provider: secret}":                   "certs.secretName is empty",
@@ -78,7 +78,7 @@ func TestImpossibleValuesNameTheMend(t *testing.T) {
 	}
 }
 
-func TestMissingCertManagerNamesTheWayOut(t *testing.T) {
+func TestMissingCertManagerNamesTheFix(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, h helm) {
 		wantError(t, h.upgrade(t, "crds: {install: false}"), "install cert-manager first", "--set certs.provider=self")
 	})

@@ -47,15 +47,15 @@ func TestFaults(t *testing.T) {
 		{"placement silently skipped", in.placementSkipped},
 		{"no Service", in.noService},
 		{"a long-gated pod", in.gatedPod},
-		{"a peer's controller", in.peerController},
+		{"an upstream operator's controller", in.upstreamController},
 		{"a leftover webhook", in.leftoverWebhook},
-		{"a user with few rights", in.fewRights},
+		{"a user with few permissions", in.fewPermissions},
 		{"an older CRD", in.olderCRD},
 		{"no CRD", in.noCRD},
 	} {
 		t.Run(fault.name, fault.stage)
 	}
-	t.Run("all mended", func(t *testing.T) { expect(t, nil) })
+	t.Run("all fixed", func(t *testing.T) { expect(t, nil) })
 	t.Run("every replica killed", in.killed)
 }
 
@@ -147,7 +147,7 @@ func (in *installation) noService(t *testing.T) {
 	expect(t, nil, failure("certificate", "Service "+in.OwnNamespace+"/usher, which does not exist", "helm upgrade"), failure("admission", "not found", "Service"))
 }
 
-// Outside placement's namespaces no leader lifts the gate.
+// Outside placement's namespaces no leader removes the gate.
 func (in *installation) gatedPod(t *testing.T) {
 	namespace := cluster.Namespace(t)
 	create(t, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "held"}, Spec: corev1.PodSpec{
@@ -158,7 +158,7 @@ func (in *installation) gatedPod(t *testing.T) {
 	expect(t, []string{"--gate-limit=1ms"}, failure("gates", namespace+"/held", `"path":"/spec/schedulingGates/1"`))
 }
 
-func (in *installation) peerController(t *testing.T) {
+func (in *installation) upstreamController(t *testing.T) {
 	t.Run("elsewhere", func(t *testing.T) {
 		create(t, sparkOperator("--namespaces=default"))
 		expect(t, nil)
@@ -175,7 +175,7 @@ func (in *installation) leftoverWebhook(t *testing.T) {
 		failure("admission", "/mutate/experiments", "defaulter.experiment.katib.kubeflow.org"))
 }
 
-func (in *installation) fewRights(t *testing.T) {
+func (in *installation) fewPermissions(t *testing.T) {
 	user, err := cluster.User("reader")
 	must(t, err)
 	contents, err := user.KubeConfig()
@@ -183,7 +183,7 @@ func (in *installation) fewRights(t *testing.T) {
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	must(t, os.WriteFile(kubeconfig, contents, 0o600))
 	if _, stderr, exit := usher(t, "--kubeconfig", kubeconfig); exit != 2 || !strings.Contains(stderr, "forbidden") {
-		t.Errorf("with no rights: exit %d: %s", exit, stderr)
+		t.Errorf("with no permissions: exit %d: %s", exit, stderr)
 	}
 	meta := metav1.ObjectMeta{Name: "reader"}
 	create(t,
@@ -192,7 +192,7 @@ func (in *installation) fewRights(t *testing.T) {
 	reader, err := client.New(user.Config(), client.Options{Mapper: cluster.Client.RESTMapper()})
 	must(t, err)
 	testenv.Eventually(t, func() error { return reader.List(t.Context(), &corev1.NamespaceList{}) })
-	expect(t, []string{"--kubeconfig", kubeconfig}, want{Check: "admission", Status: doctor.Unknown, Message: "forbidden", Mend: "a user who may"})
+	expect(t, []string{"--kubeconfig", kubeconfig}, want{Check: "admission", Status: doctor.Unknown, Message: "forbidden", Fix: "a user who has that permission"})
 }
 
 func crd(t *testing.T, name string) *unstructured.Unstructured {
@@ -216,7 +216,7 @@ func (in *installation) olderCRD(t *testing.T) {
 	}
 	move("collection", "former")
 	defer move("former", "collection")
-	expect(t, nil, warning("crds", "trials.kubeflow.org is a peer's or an older one, and drops the fields status.collection", "crds.install=true"))
+	expect(t, nil, warning("crds", "trials.kubeflow.org is an upstream or older version, and drops the fields status.collection", "crds.install=true"))
 }
 
 func (in *installation) noCRD(t *testing.T) {
@@ -237,5 +237,5 @@ func (in *installation) killed(t *testing.T) {
 		failure("server", "0 of 1 replicas are ready", "describe"),
 		failure("admission", "failed calling webhook", "ready replica"),
 		failure("admission", "/mutate/pods, /validate/pod-templates: a dry run was admitted without Usher", ""),
-		failure("leader", "last renewed the Lease 10m ago", "bring a replica up"))
+		failure("leader", "last renewed the Lease 10m ago", "start a replica"))
 }

@@ -1,4 +1,4 @@
-// Package doctor_test stages faults in an installation of the real chart, and runs the real `usher doctor` on each.
+// Package doctor_test causes faults in an installation of the real chart, and runs the real `usher doctor` on each.
 package doctor_test
 
 import (
@@ -24,7 +24,7 @@ import (
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
-// The doctor looks at the whole cluster, so these tests take turns.
+// The doctor looks at the whole cluster, so these tests do not run in parallel.
 var cluster *testenv.Cluster
 
 func TestMain(m *testing.M) { testenv.Main(m, &cluster, testenv.Options{}) }
@@ -40,16 +40,16 @@ type installation struct {
 	deployment *appsv1.Deployment
 }
 
-// install takes each job's mode as JOB=MODE, and confines every job to one new namespace.
-func install(t *testing.T, jobModes ...string) *installation {
+// install takes each component's mode as COMPONENT=MODE, and limits every component to one new namespace.
+func install(t *testing.T, settings ...string) *installation {
 	t.Helper()
 	namespace := cluster.Namespace(t)
 	flags := []string{"--leader-elect=true"}
 	values := []string{"image.repository=registry.invalid/usher", "certs.provider=secret", "certs.secretName=tls", "certs.caBundle=unused", "replicas=1"}
-	for _, jobMode := range jobModes {
-		job, mode, _ := strings.Cut(jobMode, "=")
-		flags = append(flags, "--"+jobMode)
-		values = append(values, job+".mode="+mode, job+".namespaces={"+namespace+"}")
+	for _, setting := range settings {
+		component, mode, _ := strings.Cut(setting, "=")
+		flags = append(flags, "--"+setting)
+		values = append(values, component+".mode="+mode, component+".namespaces={"+namespace+"}")
 	}
 	in := &installation{Usher: cluster.UsherIn(t, []string{namespace}, flags...)}
 	for _, registered := range configurations(in.OwnNamespace) {
@@ -74,11 +74,9 @@ func configurations(name string) []client.Object {
 }
 
 func (in *installation) render(t *testing.T, values []string) {
-	root, err := testenv.Root()
-	must(t, err)
 	helm, err := testenv.Tool("helm4")
 	must(t, err)
-	command := exec.Command(helm, "template", "usher", filepath.Join(root, "deploy", "webhook"),
+	command := exec.Command(helm, "template", "usher", filepath.Join(testenv.Root(), "deploy", "webhook"),
 		"--namespace", in.OwnNamespace, testenv.KubeVersion, "--set", "crds.install=false", "--set", strings.Join(values, ","))
 	command.Stderr = t.Output()
 	manifests, err := command.Output()
@@ -147,10 +145,10 @@ func usher(t *testing.T, args ...string) (stdout, stderr string, exit int) {
 	return out.String(), errs.String(), command.ProcessState.ExitCode()
 }
 
-// want is a finding. Its message and its mend hold the given words.
+// want is a finding. Its message and its fix hold the given words.
 type want = doctor.Finding
 
-// expect waits until the doctor reports each wanted finding, with the right exit status. With none, all must be well.
+// expect waits until the doctor reports each wanted finding, with the right exit status. If none is given, every check must pass.
 func expect(t *testing.T, args []string, wanted ...want) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
@@ -168,14 +166,14 @@ func expect(t *testing.T, args []string, wanted ...want) {
 
 func compare(findings []doctor.Finding, exit int, wanted []want) error {
 	for _, f := range findings {
-		if f.Status != doctor.OK && (f.Mend == "" || len(wanted) == 0) {
-			return fmt.Errorf("unexpected or without a mend: %v", f)
+		if f.Status != doctor.OK && (f.Fix == "" || len(wanted) == 0) {
+			return fmt.Errorf("unexpected or without a fix: %v", f)
 		}
 	}
 	wantExit := 0
 	for _, w := range wanted {
 		if !slices.ContainsFunc(findings, func(f doctor.Finding) bool {
-			return f.Check == w.Check && f.Status == w.Status && strings.Contains(f.Message, w.Message) && strings.Contains(f.Mend, w.Mend)
+			return f.Check == w.Check && f.Status == w.Status && strings.Contains(f.Message, w.Message) && strings.Contains(f.Fix, w.Fix)
 		}) {
 			return fmt.Errorf("no %v", w)
 		}
@@ -187,10 +185,10 @@ func compare(findings []doctor.Finding, exit int, wanted []want) error {
 	return nil
 }
 
-func failure(check, message, mend string) want {
-	return want{Check: check, Status: doctor.Failed, Message: message, Mend: mend}
+func failure(check, message, fix string) want {
+	return want{Check: check, Status: doctor.Failed, Message: message, Fix: fix}
 }
 
-func warning(check, message, mend string) want {
-	return want{Check: check, Status: doctor.Warning, Message: message, Mend: mend}
+func warning(check, message, fix string) want {
+	return want{Check: check, Status: doctor.Warning, Message: message, Fix: fix}
 }

@@ -51,28 +51,28 @@ func katibWebhook() *registration.MutatingWebhookConfiguration {
 	}
 }
 
-var noPeer = want{Check: "peers", Status: doctor.OK}
+var noConflict = want{Check: "peers", Status: doctor.OK}
 
 func before(args ...string) []string { return append(args, "--before-install") }
 
 func TestBeforeInstalling(t *testing.T) {
-	expect(t, nil, failure("server", "not installed", "--before-install"), noPeer)
-	expect(t, before(), noPeer, warning("certificate", "cert-manager", "certs.provider=self"), warning("crds", "is not the chart's", "--take-ownership"))
+	expect(t, nil, failure("server", "not installed", "--before-install"), noConflict)
+	expect(t, before(), noConflict, warning("certificate", "cert-manager", "certs.provider=self"), warning("crds", "is not the chart's", "--take-ownership"))
 	expect(t, before("--experiments=admission"), warning("peers", "Katib was not found", "experiments.mode=full"))
 
 	create(t, katibController())
 	expect(t, nil, failure("peers", "Katib (Deployment default/tuning)", "--replicas=0"))
 	expect(t, before(), failure("peers", "Katib (Deployment default/tuning)", "experiments.mode=admission"))
-	expect(t, before("--experiments=admission"), noPeer)
+	expect(t, before("--experiments=admission"), noConflict)
 }
 
-func TestPeerWebhooks(t *testing.T) {
+func TestUpstreamWebhooks(t *testing.T) {
 	katib := katibWebhook()
 	katib.Webhooks[0].NamespaceSelector = &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: "default"}}
 	create(t, katib)
 	expect(t, before("--experiments=audit"), failure("peers", "Service default/katib-controller does not exist", "kubectl delete"))
-	expect(t, before("--experiments-namespaces=elsewhere"), noPeer)
-	expect(t, before("--experiments=off"), noPeer)
+	expect(t, before("--experiments-namespaces=elsewhere"), noConflict)
+	expect(t, before("--experiments=off"), noConflict)
 
 	meta := metav1.ObjectMeta{Namespace: "default", Name: "katib-controller", Labels: map[string]string{discoveryv1.LabelServiceName: "katib-controller"}}
 	create(t, &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 443}}}})
@@ -81,18 +81,18 @@ func TestPeerWebhooks(t *testing.T) {
 	// Nothing dials this address: with no installation there is no dry run.
 	create(t, &discoveryv1.EndpointSlice{ObjectMeta: meta, AddressType: discoveryv1.AddressTypeIPv4, Endpoints: []discoveryv1.Endpoint{{Addresses: []string{"192.0.2.1"}}}})
 	expect(t, before(), failure("peers", "both admit the same objects in default", "experiments.namespaces"))
-	expect(t, before("--experiments=audit"), noPeer)
+	expect(t, before("--experiments=audit"), noConflict)
 }
 
 func TestBuiltInMirroring(t *testing.T) {
 	create(t, &discoveryv1.EndpointSlice{AddressType: discoveryv1.AddressTypeIPv4, ObjectMeta: metav1.ObjectMeta{
 		Namespace: "default", Name: "db-1", Labels: map[string]string{discoveryv1.LabelManagedBy: "endpointslicemirroring-controller.k8s.io"},
 	}})
-	expect(t, before(), noPeer)
+	expect(t, before(), noConflict)
 	expect(t, before("--mirroring=all"), warning("peers", "default/db-1", "mirroring.mode=opt-in"))
 }
 
-func TestCautiousModesAreHealthy(t *testing.T) {
+func TestAuditAndAdmissionModesAreHealthy(t *testing.T) {
 	create(t, katibController(), sparkOperator())
 	install(t, "placement=audit", "spark=audit", "experiments=admission", "mirroring=off")
 	expect(t, nil)

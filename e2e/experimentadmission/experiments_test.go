@@ -38,7 +38,7 @@ func TestFullMode(t *testing.T) {
 		if !apierrors.IsInvalid(err) {
 			t.Fatalf("got %v", err)
 		}
-		says(t, err, "spec.parameters[0].feasibleSpace.min", "spec.trialTemplate.primaryContainerName", "spec.template.spec.restartPolicy")
+		testenv.Contains(t, err, "spec.parameters[0].feasibleSpace.min", "spec.trialTemplate.primaryContainerName", "spec.template.spec.restartPolicy")
 	})
 
 	t.Run("an update that leaves the spec alone passes unpatched", func(t *testing.T) {
@@ -65,19 +65,19 @@ func TestFullMode(t *testing.T) {
 			if said := warnings.Take(); warning == "" && said != "" {
 				t.Errorf("%s: warned %s", file, said)
 			} else {
-				says(t, said, warning)
+				testenv.Contains(t, said, warning)
 			}
 			stored, _, _ := unstructured.NestedMap(exp.Object, "spec", "trialTemplate", "trialSpec")
 			if diff := cmp.Diff(template, stored); diff != "" {
 				t.Errorf("%s: the template changed:\n%s", file, diff)
 			}
-			says(t, exp.Object["spec"], "collector:map[kind:StdOut]", "successCondition:status.conditions", "resumePolicy:Never")
+			testenv.Contains(t, exp.Object["spec"], "collector:map[kind:StdOut]", "successCondition:status.conditions", "resumePolicy:Never")
 
 			// It edits a budget by sending the whole object back.
 			testenv.Must(t, unstructured.SetNestedField(exp.Object, int64(8), "spec", "maxTrialCount"))
 			exp.SetResourceVersion("")
 			testenv.Must(t, admin.Patch(ctx, exp, client.Merge))
-			says(t, admin.Patch(ctx, exp, mergePatch(`{"spec": {"objective": {"goal": 2}}}`)), "spec.objective: Forbidden: cannot change")
+			testenv.Contains(t, admin.Patch(ctx, exp, mergePatch(`{"spec": {"objective": {"goal": 2}}}`)), "spec.objective: Forbidden: cannot change")
 		}
 	})
 
@@ -88,24 +88,24 @@ func TestFullMode(t *testing.T) {
 		suggestion := &katib.Suggestion{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: exp.GetName()}}
 		testenv.Eventually(t, func() error { return admin.Get(ctx, client.ObjectKeyFromObject(suggestion), suggestion) })
 		mine := metav1.ObjectMeta{Namespace: namespace, Name: "mine"}
-		says(t, admin.Create(ctx, &katib.Trial{ObjectMeta: mine, Spec: trial.Spec}), "only Usher creates a Trial")
-		says(t, admin.Create(ctx, &katib.Suggestion{ObjectMeta: mine}), "only Usher creates a Suggestion")
-		says(t, admin.Patch(ctx, trial, mergePatch(`{"spec": {"runSpec": {"spec": {"backoffLimit": 9}}}}`)), "only Usher")
-		says(t, admin.Patch(ctx, suggestion, mergePatch(`{"spec": {"requests": 99}}`)), "only Usher")
+		testenv.Contains(t, admin.Create(ctx, &katib.Trial{ObjectMeta: mine, Spec: trial.Spec}), "only Usher creates a Trial")
+		testenv.Contains(t, admin.Create(ctx, &katib.Suggestion{ObjectMeta: mine}), "only Usher creates a Suggestion")
+		testenv.Contains(t, admin.Patch(ctx, trial, mergePatch(`{"spec": {"runSpec": {"spec": {"backoffLimit": 9}}}}`)), "only Usher")
+		testenv.Contains(t, admin.Patch(ctx, suggestion, mergePatch(`{"spec": {"requests": 99}}`)), "only Usher")
 		for _, object := range []client.Object{trial, suggestion} {
 			testenv.Must(t, admin.Patch(ctx, object, mergePatch(`{"metadata": {"annotations": {"note": "mine"}}}`)))
 		}
 	})
 
 	t.Run("a template in a ConfigMap is pinned", func(t *testing.T) { testPin(t, usher) })
-	t.Run("the submitter needs the rights", func(t *testing.T) { testRights(t, usher, shared) })
+	t.Run("the submitter needs the permissions", func(t *testing.T) { testPermissions(t, usher, shared) })
 }
 
 func TestNothingRunsInUshersNamespace(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
 	cluster.UsherIn(t, []string{namespace}, "--experiments=full", "--namespace="+namespace)
-	says(t, cluster.Client.Create(t.Context(), load(t, bowlExample, namespace)), "metadata.namespace", "its own namespace")
+	testenv.Contains(t, cluster.Client.Create(t.Context(), load(t, bowlExample, namespace)), "metadata.namespace", "its own namespace")
 }
 
 func TestAdmissionMode(t *testing.T) {
@@ -117,11 +117,11 @@ func TestAdmissionMode(t *testing.T) {
 	exp.Spec.Algorithm.AlgorithmName = "in-house"
 	exp.Spec.MetricsCollectorSpec = &katib.MetricsCollectorSpec{Collector: &katib.CollectorSpec{Kind: katib.TfEventCollector}}
 	testenv.Must(t, admin.Create(t.Context(), exp))
-	says(t, warnings.Take(), "spec.algorithm.algorithmName")
-	says(t, exp.Spec.MetricsCollectorSpec.Source.FileSystemPath, "/var/log/katib/tfevent/")
-	says(t, admin.Create(t.Context(), load(t, brokenExample, usher.Namespace)), "feasibleSpace.min")
+	testenv.Contains(t, warnings.Take(), "spec.algorithm.algorithmName")
+	testenv.Contains(t, exp.Spec.MetricsCollectorSpec.Source.FileSystemPath, "/var/log/katib/tfevent/")
+	testenv.Contains(t, admin.Create(t.Context(), load(t, brokenExample, usher.Namespace)), "feasibleSpace.min")
 
-	// With no review of the submitter, as under Katib, Usher's own rights are enough. Katib would drop a pin.
+	// With no review of the submitter, as under Katib, Usher's own permissions are enough. Katib would drop a pin.
 	user := newUser(t, "trusted")
 	grant(t, "trusted", usher.Namespace, "create", "kubeflow.org", "experiments")
 	exp, _ = withConfigMap(t, "unreviewed", usher.Namespace, usher.Namespace)
@@ -138,7 +138,7 @@ func TestAuditModeOnlyWarns(t *testing.T) {
 	exp := load(t, brokenExample, usher.Namespace)
 	spec := exp.DeepCopy().Object["spec"]
 	testenv.Must(t, admin.Create(t.Context(), exp))
-	says(t, warnings.Take(), "would add /spec/resumePolicy", "would deny: spec.parameters[0].feasibleSpace.min")
+	testenv.Contains(t, warnings.Take(), "would add /spec/resumePolicy", "would deny: spec.parameters[0].feasibleSpace.min")
 	if diff := cmp.Diff(spec, exp.Object["spec"]); diff != "" {
 		t.Error(diff)
 	}

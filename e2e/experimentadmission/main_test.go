@@ -4,7 +4,6 @@ package experimentadmission_test
 import (
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -55,7 +54,7 @@ func strictClient(t *testing.T, config *rest.Config) (client.Client, *testenv.Wa
 	return client.WithFieldValidation(warned, metav1.FieldValidationStrict), warnings
 }
 
-// newUser returns the client of someone who is in a group of the same name, and has no rights yet.
+// newUser returns the client of someone who is in a group of the same name, and has no permissions yet.
 func newUser(t *testing.T, name string) client.Client {
 	t.Helper()
 	user, err := cluster.User(name, name)
@@ -80,16 +79,6 @@ func grant(t *testing.T, group, namespace, verb, apiGroup, resource string) {
 		}
 		return fmt.Errorf("%s is not in force", meta.Name)
 	})
-}
-
-// says fails the test unless what, an error or warnings, holds every phrase.
-func says(t *testing.T, what any, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(fmt.Sprint(what), phrase) {
-			t.Errorf("want %q in: %v", phrase, what)
-		}
-	}
 }
 
 func firstTrial(t *testing.T, exp client.Object) *katib.Trial {

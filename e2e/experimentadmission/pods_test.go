@@ -81,7 +81,7 @@ func TestTrialPods(t *testing.T) {
 			pod := podFor(t, trial, "master")
 			script := "torchrun train.py " + strings.Join(pod.Spec.Containers[0].Args, " ")
 			testenv.Must(t, cluster.Client.Create(ctx, pod))
-			says(t, pod.Spec.InitContainers, trialspec.CollectorContainer, "registry.example/usher:1")
+			testenv.Contains(t, pod.Spec.InitContainers, trialspec.CollectorContainer, "registry.example/usher:1")
 			if got := slices.Concat(pod.Spec.Containers[0].Command, pod.Spec.Containers[0].Args); !slices.Equal(got, []string{"sh", "-c", script}) {
 				return fmt.Errorf("the command is %q", got)
 			}
@@ -98,7 +98,7 @@ func TestTrialPods(t *testing.T) {
 				t.Errorf("%s became %+v", pod.Name, pod.Spec)
 			}
 		}
-		says(t, worker.Spec.Containers[0].Env, katib.EnvTrialName, trial.Name)
+		testenv.Contains(t, worker.Spec.Containers[0].Env, katib.EnvTrialName, trial.Name)
 	})
 
 	t.Run("unknown fields survive, and a second call changes nothing", func(t *testing.T) {
@@ -111,7 +111,7 @@ func TestTrialPods(t *testing.T) {
 		testenv.Must(t, err)
 		patched, err := patch.Apply(pod)
 		testenv.Must(t, err)
-		says(t, string(patched), trialspec.CollectorContainer)
+		testenv.Contains(t, string(patched), trialspec.CollectorContainer)
 		if strings.Count(string(patched), "future") != strings.Count(string(pod), "future") {
 			t.Errorf("a field was lost: %s", patched)
 		}

@@ -48,7 +48,7 @@ func testPin(t *testing.T, usher *testenv.Usher) {
 		return mergePatch(`{"spec": {"trialTemplate": {"configMap": {"digest": "` + trialspec.Digest(configMap.Data["job"]) + `"}}}}`)
 	}
 	testenv.Must(t, admin.Create(ctx, exp))
-	says(t, exp.Spec.TrialTemplate.ConfigMap.Digest, "hmac-sha256:")
+	testenv.Contains(t, exp.Spec.TrialTemplate.ConfigMap.Digest, "hmac-sha256:")
 	firstTrial(t, exp)
 	testenv.Must(t, admin.Get(ctx, client.ObjectKeyFromObject(exp), exp))
 	pinnedTo(admitted)
@@ -62,22 +62,22 @@ func testPin(t *testing.T, usher *testenv.Usher) {
 		return admin.Update(ctx, exp)
 	}))
 	pinnedTo(admitted)
-	says(t, warnings.Take(), "has changed since it was admitted")
+	testenv.Contains(t, warnings.Take(), "has changed since it was admitted")
 
-	says(t, admin.Patch(ctx, exp, repin), "configMap[job].spec.template.spec.restartPolicy")
+	testenv.Contains(t, admin.Patch(ctx, exp, repin), "configMap[job].spec.template.spec.restartPolicy")
 	testenv.Must(t, admin.Patch(ctx, exp, rewrite("restartPolicy: Always", "restartPolicy: OnFailure")))
 	pinnedTo(trialspec.Digest(configMap.Data["job"]))
 
 	written.Name, written.Spec.TrialTemplate.ConfigMap.Digest = "stale", admitted
-	says(t, admin.Create(ctx, written), "has changed since it was admitted")
+	testenv.Contains(t, admin.Create(ctx, written), "has changed since it was admitted")
 
 	testenv.Must(t, admin.Delete(ctx, configMap))
 	written.Spec.TrialTemplate.ConfigMap.Digest = ""
-	says(t, admin.Create(ctx, written), "create the ConfigMap")
+	testenv.Contains(t, admin.Create(ctx, written), "create the ConfigMap")
 	testenv.Must(t, admin.Patch(ctx, exp, mergePatch(`{"spec": {"parallelTrialCount": 1}}`)))
 }
 
-func testRights(t *testing.T, usher *testenv.Usher, shared string) {
+func testPermissions(t *testing.T, usher *testenv.Usher, shared string) {
 	const group = "scientists"
 	ctx, namespace := t.Context(), usher.Namespace
 	user := newUser(t, group)
@@ -90,20 +90,20 @@ func testRights(t *testing.T, usher *testenv.Usher, shared string) {
 	missing.Spec.TrialTemplate.ConfigMap.ConfigMapName = "missing"
 
 	grant(t, group, shared, "create", "batch", "jobs")
-	says(t, submit(inline), "scientists may not create jobs.batch in the namespace "+namespace)
-	says(t, submit(kept), "may not get the ConfigMap")
-	says(t, submit(missing), "may not get the ConfigMap")
+	testenv.Contains(t, submit(inline), "scientists may not create jobs.batch in the namespace "+namespace)
+	testenv.Contains(t, submit(kept), "may not get the ConfigMap")
+	testenv.Contains(t, submit(missing), "may not get the ConfigMap")
 	// The kind is not installed, and the right is still needed.
-	says(t, submit(loadTyped(t, tuneModel, namespace)), "may not create pytorchjobs.kubeflow.org")
+	testenv.Contains(t, submit(loadTyped(t, tuneModel, namespace)), "may not create pytorchjobs.kubeflow.org")
 
 	// A larger budget makes more jobs.
 	theirs := inline.DeepCopy()
 	theirs.Name = "theirs"
 	testenv.Must(t, cluster.Client.Create(ctx, theirs))
-	says(t, user.Patch(ctx, theirs, mergePatch(`{"spec": {"maxTrialCount": 99}}`)), "may not create jobs.batch")
+	testenv.Contains(t, user.Patch(ctx, theirs, mergePatch(`{"spec": {"maxTrialCount": 99}}`)), "may not create jobs.batch")
 
 	grant(t, group, shared, "get", "", "configmaps")
-	says(t, submit(kept), "may not create jobs.batch")
+	testenv.Contains(t, submit(kept), "may not create jobs.batch")
 	grant(t, group, namespace, "create", "batch", "jobs")
 	testenv.Must(t, submit(inline))
 	testenv.Must(t, submit(kept))

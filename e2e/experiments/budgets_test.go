@@ -65,7 +65,7 @@ func TestAnExperimentReadsAsKatibsDoes(t *testing.T) {
 			}
 		}
 		awaitJobs(t, exp.Namespace, 0)
-		awaitEvents(t, trials[0], "JobCreated", "JobRunning", "JobSucceeded", "JobDeleted")
+		cluster.AwaitEvents(t, trials[0], "JobCreated", "JobRunning", "JobSucceeded", "JobDeleted")
 	})
 	t.Run("suggestion and columns", func(t *testing.T) {
 		suggestion := &v1beta1.Suggestion{ObjectMeta: metav1.ObjectMeta{Namespace: exp.Namespace, Name: exp.Name}}
@@ -76,7 +76,7 @@ func TestAnExperimentReadsAsKatibsDoes(t *testing.T) {
 		table, err := exec.CommandContext(t.Context(), cluster.Kubectl, "--kubeconfig", cluster.Kubeconfig, "--cache-dir", t.TempDir(),
 			"get", "experiments,suggestions,trials", "-n", exp.Namespace).CombinedOutput()
 		testenv.Must(t, err)
-		checkContains(t, strings.Join(strings.Fields(string(table)), " "), "experiment.kubeflow.org/bowl Succeeded True",
+		testenv.Contains(t, strings.Join(strings.Fields(string(table)), " "), "experiment.kubeflow.org/bowl Succeeded True",
 			"suggestion.kubeflow.org/bowl Succeeded True 6 6", trials[0].Name+" Succeeded True")
 	})
 	t.Run("metrics", func(t *testing.T) {
@@ -159,8 +159,8 @@ func TestTrialsThatFailOrReportNothingFailTheExperiment(t *testing.T) {
 	if s := exp.Status; s.TrialsFailed != 1 || s.TrialMetricsUnavailable != 1 || s.CurrentOptimalTrial.BestTrialName != "" {
 		t.Errorf("status: %+v", s)
 	}
-	checkContains(t, exp.Status.Conditions.Get(v1beta1.ExperimentFailed).Message, "BackoffLimitExceeded: out of memory")
-	checkContains(t, trialsOf(t, exp)[0].Status.Conditions.Get(v1beta1.TrialMetricsUnavailable).Message, `no finite value of "loss"`)
+	testenv.Contains(t, exp.Status.Conditions.Get(v1beta1.ExperimentFailed).Message, "BackoffLimitExceeded: out of memory")
+	testenv.Contains(t, trialsOf(t, exp)[0].Status.Conditions.Get(v1beta1.TrialMetricsUnavailable).Message, `no finite value of "loss"`)
 	awaitMetrics(t, usher, map[string]float64{
 		"katib_experiment_failed_total": 1, "katib_trial_failed_total": 1, "katib_trial_metrics_unavailable_total": 1,
 	})

@@ -60,23 +60,9 @@ func TestAKindThatIsInstalledLaterRunsAndIsReadThroughItsOwners(t *testing.T) {
 	create(t, exp)
 	cluster.UsherIn(t, []string{namespace}, "--experiments=full")
 	testnode.Start(t, cluster.Config, namespace, testnode.Bowl)
-	checkContains(t, awaitStall(t, exp, stall.KindNotServed), "MPIJob")
+	testenv.Contains(t, awaitStall(t, exp, stall.KindNotServed), "MPIJob")
 
-	create(t, &manifest(t, `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: mpijobs.kubeflow.org}
-spec:
-  group: kubeflow.org
-  scope: Namespaced
-  names: {kind: MPIJob, plural: mpijobs}
-  versions:
-    - name: v2beta1
-      served: true
-      storage: true
-      subresources: {status: {}}
-      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-`).Unstructured)
+	create(t, &manifest(t, testenv.LooseCRD("kubeflow.org", "v2beta1", "MPIJob", "status: {}")).Unstructured)
 	job := jobOf(t, firstTrial(t, exp))
 	spec, _, err := unstructured.NestedMap(job.Object, "spec", "mpiReplicaSpecs", "Launcher")
 	testenv.Must(t, err)
@@ -96,7 +82,7 @@ spec:
 	}
 }
 
-func TestASparkApplicationIsJudgedByItsState(t *testing.T) {
+func TestASparkApplicationIsEvaluatedByItsState(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--experiments=full")
 	exp := builders.Experiment(usher.Namespace, "spark", 2, 2)
@@ -132,8 +118,8 @@ spec:
 	if executors != 1+2 || exp.Status.TrialMetricsUnavailable != 1 || exp.Status.TrialsFailed != 1 {
 		t.Fatalf("%d executors in all; status: %+v", executors, exp.Status)
 	}
-	checkContains(t, trials[0].Status.Conditions.Get(v1beta1.TrialMetricsUnavailable).Message, "no primary pod", "spark-kubernetes-driver")
-	checkContains(t, trials[1].Status.Conditions.Get(v1beta1.TrialFailed).Message, "driver container failed")
+	testenv.Contains(t, trials[0].Status.Conditions.Get(v1beta1.TrialMetricsUnavailable).Message, "no primary pod", "spark-kubernetes-driver")
+	testenv.Contains(t, trials[1].Status.Conditions.Get(v1beta1.TrialFailed).Message, "driver container failed")
 }
 
 func TestADeletedJobRunsAgainUnlessItHadEnded(t *testing.T) {

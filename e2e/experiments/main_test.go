@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 	batchv1 "k8s.io/api/batch/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -59,7 +57,7 @@ func patchStatus(t *testing.T, object client.Object, status string) {
 	testenv.Must(t, cluster.Client.Status().Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"status":`+status+`}`))))
 }
 
-// await reads object afresh until it passes the test.
+// await reads object again until it passes the test.
 func await[T any, P interface {
 	*T
 	client.Object
@@ -134,22 +132,6 @@ func awaitJobs(t *testing.T, namespace string, want int) []batchv1.Job {
 	return jobs.Items
 }
 
-func awaitEvents(t *testing.T, object client.Object, reasons ...string) {
-	t.Helper()
-	testenv.Eventually(t, func() error {
-		var events eventsv1.EventList
-		if err := cluster.Client.List(t.Context(), &events, client.InNamespace(object.GetNamespace())); err != nil {
-			return err
-		}
-		for _, reason := range reasons {
-			if !slices.ContainsFunc(events.Items, func(e eventsv1.Event) bool { return e.Regarding.UID == object.GetUID() && e.Reason == reason }) {
-				return fmt.Errorf("%s has no event %s", object.GetName(), reason)
-			}
-		}
-		return nil
-	})
-}
-
 // checkRanOnce fails unless the node ran each of the experiment's trials once, and no two had the same parameters.
 func checkRanOnce(t *testing.T, node *testnode.Node, exp *v1beta1.Experiment, want int) {
 	t.Helper()
@@ -162,14 +144,5 @@ func checkRanOnce(t *testing.T, node *testnode.Node, exp *v1beta1.Experiment, wa
 	slices.Sort(names)
 	if started := slices.Sorted(slices.Values(node.Started())); !slices.Equal(started, names) || len(names) != want || len(points) != want {
 		t.Errorf("want %d trials; have %v with %d distinct points, and the node ran %v", want, names, len(points), started)
-	}
-}
-
-func checkContains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in %q", part, text)
-		}
 	}
 }

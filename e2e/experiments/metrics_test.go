@@ -15,7 +15,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// byHand starts a trial whose log the test writes. Closing done ends it well.
+// byHand starts a trial whose log the test writes. Closing done makes it succeed.
 func byHand(t *testing.T) (usher *testenv.Usher, trial *v1beta1.Trial, log *testnode.Container, done chan struct{}) {
 	t.Helper()
 	containers, done := make(chan *testnode.Container, 1), make(chan struct{})
@@ -60,11 +60,11 @@ func TestALogRotatedDuringARestartIsNamedAsAGap(t *testing.T) {
 	usher.Add(t)
 
 	await(t, trial, "success", func() bool { return trial.Status.Conditions.IsTrue(v1beta1.TrialSucceeded) })
-	checkContains(t, trial.Status.Conditions.Get(v1beta1.TrialSucceeded).Message, "gap", "rotated")
+	testenv.Contains(t, trial.Status.Conditions.Get(v1beta1.TrialSucceeded).Message, "gap", "rotated")
 	if got := trial.Status.Observation.Metrics[0]; got.Min != "3" || got.Max != "5" {
 		t.Errorf("observed %+v, want what was read on either side of the gap", got)
 	}
-	awaitEvents(t, trial, "MetricsGap")
+	cluster.AwaitEvents(t, trial, "MetricsGap")
 }
 
 func TestAPodThatOnlyHasTheLabelIsNotRead(t *testing.T) {

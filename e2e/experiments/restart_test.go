@@ -26,7 +26,7 @@ import (
 	"github.com/usher/usher/pkg/reconcilers/trial"
 )
 
-// oneWrite lets one write reach the API server and then, before its answer is heard, ends the process.
+// oneWrite lets one write reach the API server and then, before its response arrives, ends the process.
 type oneWrite struct {
 	next  http.RoundTripper
 	spent *atomic.Bool

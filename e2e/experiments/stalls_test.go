@@ -37,9 +37,9 @@ func TestAChangedTemplateStallsUntilItIsRestored(t *testing.T) {
 	templates.Data["job"] += "metadata: {labels: {changed: \"yes\"}}\n"
 	testenv.Must(t, cluster.Client.Update(t.Context(), templates))
 	close(release)
-	checkContains(t, awaitStall(t, exp, stall.TemplateChanged), "restore", "templates")
+	testenv.Contains(t, awaitStall(t, exp, stall.TemplateChanged), "restore", "templates")
 	checkRanOnce(t, node, exp, 1)
-	awaitEvents(t, exp, stall.TemplateChanged)
+	cluster.AwaitEvents(t, exp, stall.TemplateChanged)
 
 	templates.Data["job"] = string(admitted)
 	testenv.Must(t, cluster.Client.Update(t.Context(), templates))
@@ -56,7 +56,7 @@ func TestAJobThatCannotStartStallsItsExperiment(t *testing.T) {
 	patchStatus(t, quota, `{"hard":{"count/jobs.batch":"0"},"used":{"count/jobs.batch":"0"}}`)
 	exp := builders.Experiment(usher.Namespace, "stuck", 1, 1)
 	create(t, exp)
-	checkContains(t, awaitStall(t, exp, stall.JobRefused), "exceeded quota: no-jobs")
+	testenv.Contains(t, awaitStall(t, exp, stall.JobRefused), "exceeded quota: no-jobs")
 	if exp.Status.TrialsPending != 1 {
 		t.Errorf("status: %+v", exp.Status)
 	}
@@ -66,7 +66,7 @@ func TestAJobThatCannotStartStallsItsExperiment(t *testing.T) {
 	job.APIVersion, job.Kind = "batch/v1", "Job"
 	pod := podOf(t, &job, job.Spec.Template.Labels, "train")
 	patchStatus(t, pod, `{"containerStatuses":[{"name":"train","state":{"waiting":{"reason":"ImagePullBackOff","message":"no such image"}}}]}`)
-	checkContains(t, awaitStall(t, exp, stall.PodPending), pod.Name, "ImagePullBackOff: no such image")
+	testenv.Contains(t, awaitStall(t, exp, stall.PodPending), pod.Name, "ImagePullBackOff: no such image")
 
 	patchStatus(t, pod, `{"phase":"Running","containerStatuses":[{"name":"train","state":{"running":{}}}]}`)
 	await(t, exp, "no stall", func() bool { return lastCondition(exp.Status.Conditions) == "Running/ExperimentRunning" })
@@ -78,7 +78,7 @@ func TestATemplateThatTheAPIServerRejectsDoesNotSpendTheBudget(t *testing.T) {
 	testenv.Must(t, unstructured.SetNestedField(exp.Spec.TrialTemplate.TrialSpec.Object, int64(-1), "spec", "backoffLimit"))
 	create(t, exp)
 	cluster.UsherIn(t, []string{exp.Namespace}, "--experiments=full")
-	checkContains(t, awaitStall(t, exp, stall.JobRefused), "spec.backoffLimit")
+	testenv.Contains(t, awaitStall(t, exp, stall.JobRefused), "spec.backoffLimit")
 	if s := exp.Status; s.TrialsFailed < 10 || s.Trials >= 15 {
 		t.Errorf("status: %+v", s)
 	}
@@ -99,8 +99,8 @@ func TestWhatAdmissionWouldHaveDeniedDoesNotRun(t *testing.T) {
 	usher.Add(t, "--namespace="+own, "--service-account="+usher.ServiceAccount, "--trial-kinds=TFJob.kubeflow.org")
 
 	awaitStall(t, inOwn, stall.OwnNamespace)
-	checkContains(t, awaitStall(t, notAllowed, stall.KindNotAllowed), "Job.batch", "--trial-kinds")
-	checkContains(t, awaitStall(t, katibOnly, stall.Unsupported), "Push")
+	testenv.Contains(t, awaitStall(t, notAllowed, stall.KindNotAllowed), "Job.batch", "--trial-kinds")
+	testenv.Contains(t, awaitStall(t, katibOnly, stall.Unsupported), "Push")
 	awaitJobs(t, own, 0)
 	awaitJobs(t, other, 0)
 }

@@ -66,7 +66,7 @@ func TestAJobOfAnotherOwnerIsLeftAlone(t *testing.T) {
 	trial := firstTrial(t, exp)
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: trial.Namespace, Name: trial.Name}}
 	patch(t, job, `{"metadata":{"ownerReferences":null}}`)
-	checkContains(t, awaitStall(t, exp, "NameTaken"), "Job "+job.Name)
+	testenv.Contains(t, awaitStall(t, exp, "NameTaken"), "Job "+job.Name)
 
 	patchStatus(t, trial, `{"conditions":[{"type":"Killed","status":"True"}]}`)
 	awaitEnd(t, exp, budgetSpent)

@@ -40,7 +40,7 @@ spec:
 `
 )
 
-// experimentWork runs one experiment, whose trials each round lets a few of finish.
+// experimentWork runs one experiment. Each round lets a few of its trials finish.
 type experimentWork struct {
 	*scenario
 	experiment katib.Experiment

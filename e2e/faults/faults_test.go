@@ -21,10 +21,10 @@ import (
 	"github.com/usher/usher/internal/testing/testregistry"
 )
 
-// fault breaks one thing. If strike returns a function, the fault lasts until that is called, after the last round.
+// fault breaks one thing. If inject returns a function, the fault lasts until that is called, after the last round.
 type fault struct {
 	name   string
-	strike func() (mend func())
+	inject func() (repair func())
 }
 
 func (s *scenario) liveReplicas() []*testenv.Replica {

@@ -1,4 +1,4 @@
-// Package faults_test runs all four jobs on two replicas while things break, and looks at what is left.
+// Package faults_test runs all four components on two replicas while things break, and looks at what is left.
 package faults_test
 
 import (
@@ -35,9 +35,9 @@ type scenario struct {
 	kube   client.Client
 }
 
-// work is one job's load, and the judge of its outcome.
+// work is the load on one component, and the check of its outcome.
 type work interface {
-	// advance does one round's share. It runs beside a fault, so it has a source of chance of its own.
+	// advance does one round's share. It runs concurrently with a fault, so it has its own random source.
 	advance(round int, random *rand.Rand) error
 	// settled returns nil once nothing is lost, doubled, gated or stuck.
 	settled() error
@@ -58,9 +58,9 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 	s.usher = cluster.Usher(t, append([]string{
 		"--insecure-registry=" + s.registry.Host(), "--lookup-budget=100ms", "--gate-deadline=3s", "--registry-timeout=2s",
 		"--leader-elect=true", "--leader-elect-lease-duration=3s",
-	}, testenv.EveryJob...)...)
+	}, testenv.AllComponents...)...)
 	s.usher.Add(t)
-	s.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return patient{next} })
+	s.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return retrying{next} })
 	s.kube, err = client.New(s.config, client.Options{Scheme: cluster.Client.Scheme()})
 	testenv.Must(t, err)
 	s.kube = client.NewNamespacedClient(s.kube, s.usher.Namespace)
@@ -76,12 +76,12 @@ func (s *scenario) run() {
 		{"inject write conflicts", s.injectConflicts},
 	}
 	s.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
-	// The first round is calm, so that the first fault meets work under way.
+	// The first round has no fault, so that the first fault hits work that is in progress.
 	faults = append([]fault{{"none", func() func() { return nil }}}, faults...)
 	pods := &podWork{scenario: s}
 	works := []work{pods, newSparkWork(s), newExperimentWork(s, len(faults)), &mirrorWork{scenario: s}}
 
-	var mends []func()
+	var repairs []func()
 	for round, fault := range faults {
 		s.Logf("round %d: %s", round, fault.name)
 		var load errgroup.Group
@@ -91,13 +91,13 @@ func (s *scenario) run() {
 		}
 		// This waits for nothing: it varies where in the work the fault falls.
 		time.Sleep(time.Duration(s.random.IntN(300)) * time.Millisecond)
-		if mend := fault.strike(); mend != nil {
-			mends = append(mends, mend)
+		if repair := fault.inject(); repair != nil {
+			repairs = append(repairs, repair)
 		}
 		testenv.Must(s, load.Wait())
 	}
-	for _, mend := range mends {
-		mend()
+	for _, repair := range repairs {
+		repair()
 	}
 	for _, w := range works {
 		testenv.Eventually(s, w.settled)
@@ -108,10 +108,10 @@ func (s *scenario) run() {
 	}
 }
 
-// patient repeats a request that the API server, or a webhook behind it, could not answer.
-type patient struct{ next http.RoundTripper }
+// retrying repeats a request that the API server, or a webhook behind it, could not answer.
+type retrying struct{ next http.RoundTripper }
 
-func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
+func (p retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 	for deadline := time.Now().Add(testenv.Timeout); ; time.Sleep(50 * time.Millisecond) {
 		response, err := p.next.RoundTrip(request)
 		answered := err == nil && response.StatusCode < http.StatusInternalServerError
@@ -130,7 +130,7 @@ func (p patient) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// create takes an object that exists for its own earlier try.
+// create treats AlreadyExists as the success of its own earlier attempt.
 func (s *scenario) create(object client.Object) error {
 	return client.IgnoreAlreadyExists(s.kube.Create(s.Context(), object))
 }

@@ -20,17 +20,17 @@ import (
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
-// TestDoctor stages the faults that need a kubelet or a Service. The others are in e2e/doctor.
+// TestDoctor causes the faults that need a kubelet or a Service. The others are in e2e/doctor.
 func TestDoctor(t *testing.T) {
 	installUsher(t, nil)
-	doctorAwait(t, "all is well", func(findings []doctor.Finding) bool {
+	doctorAwait(t, "every check passes", func(findings []doctor.Finding) bool {
 		served := 0
 		for _, f := range findings {
 			if f.Check == "certificate" {
 				served++
 			}
 		}
-		return served == len(usherPods(t)) && doctorAllWell(findings)
+		return served == len(usherPods(t)) && doctorAllOK(findings)
 	})
 
 	t.Run("another CA", func(t *testing.T) {
@@ -44,7 +44,7 @@ func TestDoctor(t *testing.T) {
 		for i := range staged.Webhooks {
 			staged.Webhooks[i].ClientConfig.CABundle = other.PEM
 		}
-		doctorStage(t, configuration, staged)
+		doctorEdit(t, configuration, staged)
 		doctorAwaitFailures(t, map[string]string{"certificate": "does not trust", "admission": "x509"})
 	})
 
@@ -53,20 +53,20 @@ func TestDoctor(t *testing.T) {
 		noError(t, kube.Get(t.Context(), usherKey, service))
 		staged := service.DeepCopy()
 		staged.Spec.Selector["example.com/stray"] = "true"
-		doctorStage(t, service, staged)
+		doctorEdit(t, service, staged)
 		doctorAwaitFailures(t, map[string]string{"certificate": "selects no ready pod"})
 	})
-	doctorAwait(t, "all is well again", doctorAllWell)
+	doctorAwait(t, "every check passes again", doctorAllOK)
 
 	installUsher(t, values{"replicas": 0})
 	doctorAwaitFailures(t, map[string]string{"server": "scaled to zero", "admission": "failed calling webhook", "leader": "no replica holds the Lease"})
 
 	installUsher(t, values{"certs.provider": "self"})
-	doctorAwait(t, "all is well under Usher's own CA", doctorAllWell)
+	doctorAwait(t, "every check passes under Usher's own CA", doctorAllOK)
 }
 
-// doctorStage changes an object until the test ends. It writes as Helm, whose next apply would else conflict with it.
-func doctorStage(t *testing.T, original, staged client.Object) {
+// doctorEdit changes an object until the test ends. It writes as Helm, whose next apply would otherwise conflict with it.
+func doctorEdit(t *testing.T, original, staged client.Object) {
 	t.Helper()
 	apply := func(from, to client.Object) {
 		patch, err := client.MergeFrom(from).Data(to)
@@ -77,17 +77,17 @@ func doctorStage(t *testing.T, original, staged client.Object) {
 	t.Cleanup(func() { apply(staged, original) })
 }
 
-func doctorAllWell(findings []doctor.Finding) bool {
+func doctorAllOK(findings []doctor.Finding) bool {
 	return !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status != doctor.OK })
 }
 
-// doctorAwaitFailures waits until each named check fails with the given words, and with a mend.
+// doctorAwaitFailures waits until each named check fails with the given words, and with a fix.
 func doctorAwaitFailures(t *testing.T, wanted map[string]string) {
 	t.Helper()
 	doctorAwait(t, fmt.Sprint(wanted), func(findings []doctor.Finding) bool {
 		for check, words := range wanted {
 			if !slices.ContainsFunc(findings, func(f doctor.Finding) bool {
-				return f.Check == check && f.Status == doctor.Failed && strings.Contains(f.Message, words) && f.Mend != ""
+				return f.Check == check && f.Status == doctor.Failed && strings.Contains(f.Message, words) && f.Fix != ""
 			}) {
 				return false
 			}
@@ -101,7 +101,7 @@ func doctorAwait(t *testing.T, what string, holds func([]doctor.Finding) bool) {
 	eventuallyWithin(t, 90*time.Second, "the doctor says "+what, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
-		findings, err := doctor.Run(ctx, restConfig, doctor.Options{Jobs: doctor.BindJobs(new(pflag.FlagSet)), GateLimit: 2 * time.Minute})
+		findings, err := doctor.Run(ctx, restConfig, doctor.Options{Components: doctor.BindComponents(new(pflag.FlagSet)), GateLimit: 2 * time.Minute})
 		if err != nil {
 			return err
 		}

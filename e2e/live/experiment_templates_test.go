@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/testing/testenv"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -50,7 +51,7 @@ func TestExperimentTemplates(t *testing.T) {
 				"capabilities": map[string]any{"drop": []any{"ALL"}}, "seccompProfile": map[string]any{"type": "RuntimeDefault"},
 			}
 			noError(t, kube.Create(t.Context(), exp))
-			got := awaitExperimentEnd(t, exp, patience, katib.ExperimentMaxTrialsReachedReason)[0].Status.Observation.Metrics
+			got := awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason)[0].Status.Observation.Metrics
 			if want := []katib.Metric{{Name: "loss", Min: "5", Max: "7", Latest: "7"}}; !slices.Equal(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
@@ -61,7 +62,7 @@ func TestExperimentTemplates(t *testing.T) {
 		t.Parallel()
 		exp := exampleExperiment(t, clientShapes+"tune-function.yaml", namespace, image)
 		noError(t, kube.Create(t.Context(), exp))
-		awaitExperimentEnd(t, exp, patience, katib.ExperimentGoalReachedReason)
+		awaitExperimentEnd(t, exp, timeout, katib.ExperimentGoalReachedReason)
 		best := exp.Status.CurrentOptimalTrial
 		a, err := strconv.Atoi(best.ParameterAssignments[0].Value)
 		if err != nil || best.Observation.Metrics[0].Max != strconv.Itoa(4*a) {
@@ -74,11 +75,11 @@ func TestExperimentTemplates(t *testing.T) {
 		installPyTorchJobKind(t)
 		exp := exampleExperiment(t, clientShapes+"tune-language-model.yaml", namespace, image)
 		noError(t, kube.Create(t.Context(), exp))
-		awaitExperiment(t, exp, patience, "a trial runs", func() bool { return exp.Status.TrialsRunning > 0 })
+		awaitExperiment(t, exp, timeout, "a trial runs", func() bool { return exp.Status.TrialsRunning > 0 })
 		if pod := runPyTorchMaster(t, namespace, exp.Status.RunningTrialList[0]); !slices.Equal(pod.Spec.Containers[0].Command, []string{"sh", "-c"}) {
 			t.Errorf("the entrypoint was not joined under a shell: %+v", pod.Spec.Containers[0])
 		}
-		trial := awaitExperimentEnd(t, exp, patience, katib.ExperimentMaxTrialsReachedReason)[0]
+		trial := awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason)[0]
 		if got, want := trial.Status.Observation.Metrics[0].Latest, trial.Spec.ParameterAssignments[1].Value; got != want {
 			t.Errorf("the trainer read r as %s, want %s", got, want)
 		}
@@ -129,16 +130,7 @@ func pushTrainerImage(t *testing.T) string {
 func installPyTorchJobKind(t *testing.T) {
 	t.Helper()
 	crd := &unstructured.Unstructured{}
-	noError(t, yaml.Unmarshal([]byte(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: pytorchjobs.kubeflow.org}
-spec:
-  group: kubeflow.org
-  scope: Namespaced
-  names: {kind: PyTorchJob, plural: pytorchjobs}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-`), crd))
+	noError(t, yaml.Unmarshal([]byte(testenv.LooseCRD("kubeflow.org", "v1", "PyTorchJob")), crd))
 	noError(t, client.IgnoreAlreadyExists(kube.Create(t.Context(), crd)))
 }
 

@@ -34,7 +34,7 @@ func TestExperiments(t *testing.T) {
 		exp.Spec.ParallelTrialCount = new(int32(1))
 		exp.Spec.Algorithm.AlgorithmSettings = []katib.AlgorithmSetting{{Name: "random_state", Value: "2"}}
 		noError(t, kube.Create(t.Context(), exp))
-		trials := awaitExperimentEnd(t, exp, 2*patience, katib.ExperimentGoalReachedReason)
+		trials := awaitExperimentEnd(t, exp, 2*timeout, katib.ExperimentGoalReachedReason)
 		if len(trials) <= 10 {
 			t.Errorf("the goal took %d trials, which are all drawn at random: the model was not used", len(trials))
 		}
@@ -49,7 +49,7 @@ func TestExperiments(t *testing.T) {
 			{Name: "min_trials_required", Value: "1"}, {Name: "start_step", Value: "2"},
 		}}
 		noError(t, kube.Create(t.Context(), exp))
-		awaitExperimentEnd(t, exp, patience, katib.ExperimentMaxTrialsReachedReason)
+		awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason)
 		if exp.Status.TrialsEarlyStopped != 1 || exp.Status.TrialsSucceeded != 2 {
 			t.Errorf("got %+v, want one trial stopped and two that succeeded", exp.Status)
 		}
@@ -64,13 +64,13 @@ func TestExperiments(t *testing.T) {
 
 	t.Run("a log is followed through a restart and a rotation", func(t *testing.T) {
 		t.Parallel()
-		// The kubelet looks every 10 s for logs of over 10 MiB. It serves no one what it rotates away before
+		// The kubelet looks every 10 s for logs of over 10 MiB. It does not serve what it rotates away before
 		// a stream is open, or what is written as it rotates, so the script reports at neither time.
 		exp := scriptExperiment(t, namespace, "noisy", `if mkdir /dev/shm/tried; then echo loss=$N; exit 1; fi
 echo loss=2; sleep 10; yes $(printf %01000d 0) | head -n 12000; sleep 15; echo loss=3`, "1")
 		noError(t, unstructured.SetNestedField(exp.Spec.TrialTemplate.TrialSpec.Object, "OnFailure", "spec", "template", "spec", "restartPolicy"))
 		noError(t, kube.Create(t.Context(), exp))
-		read := awaitExperimentEnd(t, exp, patience, katib.ExperimentMaxTrialsReachedReason)[0].Status.Collection
+		read := awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason)[0].Status.Collection
 		if want := []katib.MetricSummary{{Name: "loss", Reports: 3, Min: "1", Max: "3", Latest: "3"}}; !slices.Equal(read.Metrics, want) || len(read.Gaps) > 0 {
 			t.Errorf("got %+v, want %+v and no gap", read, want)
 		}
@@ -82,7 +82,7 @@ echo loss=2; sleep 10; yes $(printf %01000d 0) | head -n 12000; sleep 15; echo l
 		trainingContainer(t, exp)["image"] = registryHost + "/busybox:absent"
 		noError(t, kube.Create(t.Context(), exp))
 		t.Cleanup(func() { noError(t, kube.Delete(context.Background(), exp)) })
-		awaitExperiment(t, exp, patience, "the image is named", func() bool {
+		awaitExperiment(t, exp, timeout, "the image is named", func() bool {
 			stalled := exp.Status.Conditions.Get(katib.Stalled)
 			return stalled != nil && stalled.Reason == "PodPending" && strings.Contains(stalled.Message, "busybox:absent")
 		})
@@ -96,11 +96,11 @@ func TestExperimentOutlivesItsLeader(t *testing.T) {
 	exp := scriptExperiment(t, namespace, "outlive", `for i in $(seq $N); do echo loss=$i; sleep 1; done`, "1", "2", "8", "10", "25", "30")
 	exp.Spec.ParallelTrialCount, exp.Spec.TrialTemplate.Retain = new(int32(3)), true
 	noError(t, kube.Create(t.Context(), exp))
-	awaitExperiment(t, exp, patience, "it is midway", func() bool { return exp.Status.TrialsSucceeded > 0 && exp.Status.TrialsRunning > 0 })
+	awaitExperiment(t, exp, timeout, "it is midway", func() bool { return exp.Status.TrialsSucceeded > 0 && exp.Status.TrialsRunning > 0 })
 	holder := leaseHolder(t)
 	abort(t, leaderPod(t))
 
-	trials := awaitExperimentEnd(t, exp, patience, katib.ExperimentMaxTrialsReachedReason)
+	trials := awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason)
 	if leaseHolder(t) == holder {
 		t.Fatal("the leader was not killed")
 	}
@@ -132,7 +132,7 @@ func TestExperimentTunesSpark(t *testing.T) {
 		noError(t, unstructured.SetNestedField(exp.Spec.TrialTemplate.TrialSpec.Object, "512m", "spec", role, "memory"))
 	}
 	noError(t, kube.Create(t.Context(), exp))
-	trials := awaitExperimentEnd(t, exp, 3*patience, katib.ExperimentSuggestionEndReachedReason)
+	trials := awaitExperimentEnd(t, exp, 3*timeout, katib.ExperimentSuggestionEndReachedReason)
 	if exp.Status.TrialsSucceeded != 2 || exp.Status.CurrentOptimalTrial.BestTrialName == "" {
 		t.Fatalf("got %+v, want two trials that succeeded", exp.Status)
 	}

@@ -47,12 +47,12 @@ func benchMirroring(b *testing.B, objects int, manager string, labels map[string
 		noError(b, writers.Wait())
 	}
 	inParallel(func(e *corev1.Endpoints) error { return kube.Create(b.Context(), testmirror.Service(e)) })
-	witness := testmirror.Watch(b, kube, namespace)
+	watcher := testmirror.Watch(b, kube, namespace)
 
 	phase := func(name string, write func(*corev1.Endpoints) error) {
 		start := time.Now()
 		inParallel(write)
-		writes := awaitMirroredAll(b, witness, manager, all)
+		writes := awaitMirroredAll(b, watcher, manager, all)
 		bytes := 0
 		for _, w := range writes {
 			bytes += w.Bytes
@@ -76,9 +76,9 @@ func benchMirroring(b *testing.B, objects int, manager string, labels map[string
 
 // awaitMirroredAll returns the writes that it took. It reads the slices only when those have paused, so that it
 // does not compete with the controller.
-func awaitMirroredAll(b *testing.B, witness *testmirror.Witness, manager string, all []*corev1.Endpoints) (writes []testmirror.Write) {
+func awaitMirroredAll(b *testing.B, watcher *testmirror.Watcher, manager string, all []*corev1.Endpoints) (writes []testmirror.Write) {
 	eventuallyWithin(b, 10*time.Minute, "all are mirrored", func(ctx context.Context) error {
-		writes = append(writes, witness.Take(b)...)
+		writes = append(writes, watcher.Take(b)...)
 		if len(writes) < len(all) || time.Since(writes[len(writes)-1].Seen) < time.Second {
 			return fmt.Errorf("%d writes so far", len(writes))
 		}
@@ -98,5 +98,5 @@ func awaitMirroredAll(b *testing.B, witness *testmirror.Witness, manager string,
 		}
 		return nil
 	})
-	return append(writes, witness.Take(b)...)
+	return append(writes, watcher.Take(b)...)
 }

@@ -19,7 +19,7 @@ import (
 type handover struct {
 	*testing.T
 	endpoints *corev1.Endpoints
-	witness   *testmirror.Witness
+	watcher   *testmirror.Watcher
 }
 
 // startHandover has the built-in controller mirror the addresses.
@@ -30,7 +30,7 @@ func startHandover(t *testing.T, addresses []corev1.EndpointAddress) handover {
 	h.endpoints.Labels = map[string]string{"app": "db"}
 	noError(t, testmirror.Create(t.Context(), kube, h.endpoints))
 	h.awaitBuiltIn()
-	h.witness.Take(t)
+	h.watcher.Take(t)
 	return h
 }
 
@@ -70,12 +70,12 @@ func (h handover) awaitBuiltIn() {
 	})
 }
 
-// wantPeace fails unless a slice came or went exactly as often as one handover needs, and then all writes ceased.
-func (h handover) wantPeace(usher watch.EventType, usherSlices int, builtIn watch.EventType, builtInSlices int) {
+// wantStableSlices fails unless a slice came or went exactly as often as one handover needs, and then all writes stopped.
+func (h handover) wantStableSlices(usher watch.EventType, usherSlices int, builtIn watch.EventType, builtInSlices int) {
 	h.Helper()
 	var writes []testmirror.Write
 	eventuallyWithin(h, 30*time.Second, "the slices have been left alone for 2 s", func(context.Context) error {
-		writes = append(writes, h.witness.Take(h)...)
+		writes = append(writes, h.watcher.Take(h)...)
 		if time.Since(writes[len(writes)-1].Seen) < 2*time.Second {
 			return fmt.Errorf("%d writes so far", len(writes))
 		}
@@ -93,20 +93,20 @@ func TestMirroringTakesOverAndHandsBack(t *testing.T) {
 	installUsher(t, nil)
 	dualStack := slices.Concat(testmirror.Fleet("10.200.0.1", 600), testmirror.Fleet("2001:db8::1", 300))
 
-	t.Run("with no gap and no fight", func(t *testing.T) {
+	t.Run("with no gap and no repeated writes", func(t *testing.T) {
 		h := startHandover(t, dualStack)
-		h.witness.Guard(dualStack)
+		h.watcher.Guard(dualStack)
 		h.optIn()
 		h.awaitUsher()
-		h.wantPeace(watch.Added, 9, watch.Deleted, 2)
+		h.wantStableSlices(watch.Added, 9, watch.Deleted, 2)
 		h.optOut()
 		h.awaitBuiltIn()
-		h.wantPeace(watch.Deleted, 9, watch.Added, 2)
+		h.wantStableSlices(watch.Deleted, 9, watch.Added, 2)
 	})
 
 	t.Run("while the label flaps and an address changes", func(t *testing.T) {
 		h := startHandover(t, dualStack)
-		h.witness.Guard(dualStack[1:])
+		h.watcher.Guard(dualStack[1:])
 		for i, address := range testmirror.Fleet("10.201.0.1", 40) {
 			h.update(func() {
 				h.endpoints.Subsets[0].Addresses = slices.Concat([]corev1.EndpointAddress{address}, dualStack[1:])
@@ -116,12 +116,12 @@ func TestMirroringTakesOverAndHandsBack(t *testing.T) {
 			time.Sleep(time.Duration(i*i) * time.Millisecond / 4)
 		}
 		h.awaitBuiltIn()
-		h.Logf("no address was missing in %d writes", len(h.witness.Take(t)))
+		h.Logf("no address was missing in %d writes", len(h.watcher.Take(t)))
 	})
 
 	t.Run("when the label goes while Usher is down", func(t *testing.T) {
 		small, large := startHandover(t, dualStack), startHandover(t, testmirror.Fleet("10.200.0.1", 5000))
-		small.witness.Guard(dualStack)
+		small.watcher.Guard(dualStack)
 		for _, h := range []handover{small, large} {
 			h.optIn()
 			h.awaitUsher()
@@ -132,7 +132,7 @@ func TestMirroringTakesOverAndHandsBack(t *testing.T) {
 		installUsher(t, nil)
 		small.awaitBuiltIn()
 		large.awaitBuiltIn()
-		small.witness.Take(t)
+		small.watcher.Take(t)
 		eventually(t, "an Event counts what is dropped", func(ctx context.Context) error {
 			return testmirror.CheckEvent(ctx, kube, large.endpoints, "AddressesWillBeDropped", "4000 addresses")
 		})

@@ -28,7 +28,7 @@ func TestPlacementWithTheRealScheduler(t *testing.T) {
 	for _, arch := range []string{"amd64", "arm64"} {
 		createPlacementNode(t, namespace, arch)
 	}
-	// Each weight is followed in turn, so chance or a scheduler's leaning cannot pass for obedience.
+	// Each weight is followed in turn, so the test cannot pass by chance or by the scheduler's own preference.
 	for _, preferred := range []string{"arm64", "amd64"} {
 		weights := map[string]int{"amd64": 10, "arm64": 10}
 		weights[preferred] = 100

@@ -20,8 +20,8 @@ import (
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// sparkPatience allows for several JVMs that start on a small node.
-const sparkPatience = 2 * patience
+// sparkTimeout allows for several JVMs that start on a small node.
+const sparkTimeout = 2 * timeout
 
 func TestSpark(t *testing.T) {
 	namespace := newNamespace(t, "spark")
@@ -74,7 +74,7 @@ func TestSpark(t *testing.T) {
 		schedule.Spec.Template.MainApplicationFile = new("local:///opt/spark/examples/src/main/python/__init__.py")
 		noError(t, kube.Create(t.Context(), schedule))
 		t.Cleanup(func() { noError(t, kube.Delete(context.Background(), schedule)) })
-		eventuallyWithin(t, sparkPatience, "a run has completed", func(ctx context.Context) error {
+		eventuallyWithin(t, sparkTimeout, "a run has completed", func(ctx context.Context) error {
 			if err := kube.Get(ctx, client.ObjectKeyFromObject(schedule), schedule); err != nil || len(schedule.Status.PastSuccessfulRunNames) == 0 {
 				return errors.Join(err, fmt.Errorf("the status is %+v", schedule.Status))
 			}
@@ -88,7 +88,7 @@ func TestSpark(t *testing.T) {
 		app.Spec.Image = new(registryHost + "/spark:absent")
 		noError(t, kube.Create(t.Context(), app))
 		t.Cleanup(func() { noError(t, kube.Delete(context.Background(), app)) })
-		awaitSpark(t, app, patience, func(s spark.ApplicationState) bool {
+		awaitSpark(t, app, timeout, func(s spark.ApplicationState) bool {
 			return s.State == spark.SubmittedState && strings.Contains(s.ErrorMessage, "spark:absent")
 		})
 	})
@@ -115,7 +115,7 @@ func awaitSpark(t *testing.T, app *spark.SparkApplication, limit time.Duration, 
 
 func awaitSparkEnd(t *testing.T, app *spark.SparkApplication, want spark.ApplicationStateType) {
 	t.Helper()
-	awaitSpark(t, app, sparkPatience, func(s spark.ApplicationState) bool {
+	awaitSpark(t, app, sparkTimeout, func(s spark.ApplicationState) bool {
 		return s.State == spark.CompletedState || s.State == spark.FailedState
 	})
 	if app.Status.AppState.State != want {

@@ -73,8 +73,8 @@ type flow struct {
 	unserved []error // admitted, but never placed or submitted
 }
 
-// pour creates an object at each tick until ctx ends. It waits for each to pass check, and then deletes it.
-func pour[T client.Object](ctx context.Context, f *flow, interval time.Duration, next func() T, check func(context.Context, T) error) {
+// createSteadily creates an object at each tick until ctx ends. It waits for each to pass check, and then deletes it.
+func createSteadily[T client.Object](ctx context.Context, f *flow, interval time.Duration, next func() T, check func(context.Context, T) error) {
 	var inFlight sync.WaitGroup
 	defer inFlight.Wait()
 	record := func(errs *[]error, err error) {
@@ -91,7 +91,7 @@ func pour[T client.Object](ctx context.Context, f *flow, interval time.Duration,
 				return
 			}
 			var last error
-			if wait.PollUntilContextTimeout(ctx, time.Second, patience/2, true, func(context.Context) (bool, error) {
+			if wait.PollUntilContextTimeout(ctx, time.Second, timeout/2, true, func(context.Context) (bool, error) {
 				last = check(ctx, object)
 				return last == nil, nil
 			}) == nil {
@@ -104,7 +104,7 @@ func pour[T client.Object](ctx context.Context, f *flow, interval time.Duration,
 	}, interval)
 }
 
-// underLoad runs disturb amid a stream of pods and SparkApplications. It fails unless
+// underLoad runs disturb during a stream of pods and SparkApplications. It fails unless
 // none is refused, every pod is placed and every application is submitted.
 func underLoad(t *testing.T, namespace string, disturb func()) {
 	t.Helper()
@@ -112,10 +112,10 @@ func underLoad(t *testing.T, namespace string, disturb func()) {
 	var pouring sync.WaitGroup
 	ctx, stop := context.WithCancel(t.Context())
 	pouring.Go(func() {
-		pour(ctx, &pods, streamPodInterval, func() *corev1.Pod { return idlePod(t, namespace) }, checkPlaced)
+		createSteadily(ctx, &pods, streamPodInterval, func() *corev1.Pod { return idlePod(t, namespace) }, checkPlaced)
 	})
 	pouring.Go(func() {
-		pour(ctx, &apps, streamAppInterval, func() *spark.SparkApplication { return idleApplication(t, namespace) }, checkSubmitted)
+		createSteadily(ctx, &apps, streamAppInterval, func() *spark.SparkApplication { return idleApplication(t, namespace) }, checkSubmitted)
 	})
 	defer func() {
 		stop()

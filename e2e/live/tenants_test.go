@@ -62,7 +62,7 @@ func TestANoisyTenantHarmsNoOther(t *testing.T) {
 		for i := range 3 {
 			exp := scriptExperiment(t, quiet, fmt.Sprint("quiet-", i), "echo loss=$N", "1", "2")
 			noError(t, kube.Create(t.Context(), exp))
-			if awaitExperimentEnd(t, exp, patience, katib.ExperimentMaxTrialsReachedReason); exp.Status.TrialsSucceeded != 2 {
+			if awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason); exp.Status.TrialsSucceeded != 2 {
 				t.Errorf("got %+v, want two trials that succeeded", exp.Status)
 			}
 		}
@@ -97,7 +97,7 @@ func sendNoise(ctx context.Context, t *testing.T, object *unstructured.Unstructu
 	if resource == "pods" && len(shape.CheckQuantitiesIn(object.Object, reflect.TypeFor[corev1.Pod](), nil)) > 0 || kube.Create(ctx, object) != nil {
 		return
 	}
-	// Whether these are refused is no matter.
+	// It does not matter whether these are rejected.
 	if resource == "experiments" {
 		_ = kube.Patch(ctx, object, client.RawPatch(types.MergePatchType,
 			[]byte(`{"spec": {"metricsCollectorSpec": {"collector": {"customCollector": {"securityContext": {"runAsUser": 9223372036854775808}}}}}}`)))

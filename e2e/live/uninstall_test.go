@@ -55,7 +55,7 @@ func TestUninstallAndInstallFromAPackage(t *testing.T) {
 	eventually(t, "the application is submitted", func(ctx context.Context) error { return checkSubmitted(ctx, app) })
 	before := app.DeepCopy()
 
-	// With the servers gone first, only the hook can lift this gate.
+	// With the servers gone first, only the hook can remove this gate.
 	scaleUsher(t, 0)
 	gated := idlePod(t, namespace)
 	gated.Labels = map[string]string{archfilter.GatedLabel: "true"}

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// patience is generous, since the cluster may share two cores with other work.
-const patience = 4 * time.Minute
+// timeout is long, because the cluster may share two cores with other work.
+const timeout = 4 * time.Minute
 
 func noError(t testing.TB, err error) {
 	t.Helper()
@@ -29,7 +29,7 @@ func noError(t testing.TB, err error) {
 // eventually waits until check returns nil, or fails the test with its last error.
 func eventually(t testing.TB, what string, check func(context.Context) error) {
 	t.Helper()
-	eventuallyWithin(t, patience, what, check)
+	eventuallyWithin(t, timeout, what, check)
 }
 
 func eventuallyWithin(t testing.TB, limit time.Duration, what string, check func(context.Context) error) {

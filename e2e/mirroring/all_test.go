@@ -28,8 +28,8 @@ func TestModeAllReplacesTheBuiltInController(t *testing.T) {
 			discoveryv1.LabelServiceName: "large", discoveryv1.LabelManagedBy: "someone-else",
 		}},
 	}))
-	witness := testmirror.Watch(t, cluster.Client, namespace)
-	witness.Guard(large.Subsets[0].Addresses[:1000])
+	watcher := testmirror.Watch(t, cluster.Client, namespace)
+	watcher.Guard(large.Subsets[0].Addresses[:1000])
 
 	usher := cluster.UsherIn(t, []string{namespace}, "--mirroring=all")
 	testenv.Eventually(t, func() error {
@@ -40,7 +40,7 @@ func TestModeAllReplacesTheBuiltInController(t *testing.T) {
 	})
 	awaitMirrored(t, large)
 	awaitReleased(t, skipped, skip)
-	if writes := witness.Take(t); len(writes) != 12+3 || len(slicesOf(t, "someone-else", large)) != 1 {
+	if writes := watcher.Take(t); len(writes) != 12+3 || len(slicesOf(t, "someone-else", large)) != 1 {
 		t.Errorf("the writes were %v; want 12 creations, and the deletion of 3 leftovers", writes)
 	}
 	awaitMetrics(t, usher.Replica(), map[string]float64{"changes": 15, "num_endpoint_slices": 12, "endpoints_desired": 1200})

@@ -21,8 +21,8 @@ func TestLabelGoesWhileUsherIsDown(t *testing.T) {
 		e.Labels = map[string]string{"app": "db", optInLabel: "true"}
 		awaitHeld(t, create(t, e))
 	}
-	witness := testmirror.Watch(t, cluster.Client, usher.Namespace)
-	witness.Guard(large.Subsets[0].Addresses[:1000])
+	watcher := testmirror.Watch(t, cluster.Client, usher.Namespace)
+	watcher.Guard(large.Subsets[0].Addresses[:1000])
 
 	usher.Replica().Kill()
 	for _, e := range []*corev1.Endpoints{large, empty} {
@@ -39,7 +39,7 @@ func TestLabelGoesWhileUsherIsDown(t *testing.T) {
 	for _, e := range []*corev1.Endpoints{large, empty} {
 		awaitReleased(t, e, map[string]string{"app": "db"})
 	}
-	witness.Take(t)
+	watcher.Take(t)
 }
 
 func TestRelease(t *testing.T) {
@@ -49,8 +49,8 @@ func TestRelease(t *testing.T) {
 	e := create(t, testmirror.OptIn(fleet(usher.Namespace, "db", 1001)))
 	awaitHeld(t, e)
 	testenv.Must(t, usher.Replica().Stop())
-	witness := testmirror.Watch(t, cluster.Client, usher.Namespace)
-	witness.Guard(e.Subsets[0].Addresses[:1000])
+	watcher := testmirror.Watch(t, cluster.Client, usher.Namespace)
+	watcher.Guard(e.Subsets[0].Addresses[:1000])
 
 	t.Log("With no built-in controller, the marks go and the slices stay.")
 	kept, err := mirroring.Release(t.Context(), cluster.Config, []string{usher.Namespace}, 0)
@@ -78,5 +78,5 @@ func TestRelease(t *testing.T) {
 	}
 	awaitReleased(t, e, optedIn)
 	awaitEvent(t, e, "HandedBack", "drops 1 address")
-	witness.Take(t)
+	watcher.Take(t)
 }

@@ -15,10 +15,10 @@ import (
 func TestFiveThousandAddressesAndOneWriteForAChange(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--mirroring=opt-in")
-	witness := testmirror.Watch(t, cluster.Client, usher.Namespace)
+	watcher := testmirror.Watch(t, cluster.Client, usher.Namespace)
 	e := create(t, testmirror.OptIn(fleet(usher.Namespace, "fleet", 5000)))
 	awaitHeld(t, e)
-	if writes := witness.Take(t); len(writes) != 50 {
+	if writes := watcher.Take(t); len(writes) != 50 {
 		t.Fatalf("mirroring took %d writes; want 50", len(writes))
 	}
 
@@ -30,7 +30,7 @@ func TestFiveThousandAddressesAndOneWriteForAChange(t *testing.T) {
 	} {
 		update(t, e, func() { edit(&e.Subsets[0]) })
 		awaitMirrored(t, e)
-		if writes := witness.Take(t); len(writes) != 1 {
+		if writes := watcher.Take(t); len(writes) != 1 {
 			t.Errorf("%s took the writes %v; want one", name, writes)
 		}
 	}
@@ -38,7 +38,7 @@ func TestFiveThousandAddressesAndOneWriteForAChange(t *testing.T) {
 
 	testenv.Must(t, usher.Replica().Stop())
 	awaitMetrics(t, usher.Add(t), testmirror.Gauges(slicesOf(t, testmirror.Usher, e), defaultSize))
-	if writes := witness.Take(t); len(writes) != 0 {
+	if writes := watcher.Take(t); len(writes) != 0 {
 		t.Errorf("a restart took the writes %v; want none", writes)
 	}
 }
@@ -99,7 +99,7 @@ func TestOptInScope(t *testing.T) {
 	awaitMetrics(t, usher.Replica(), testmirror.Gauges(nil, defaultSize))
 }
 
-func TestSlicesAreMendedAndGoWithTheirEndpoints(t *testing.T) {
+func TestSlicesAreRepairedAndDeletedWithTheirEndpoints(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--mirroring=opt-in")
 	e := create(t, testmirror.OptIn(fleet(usher.Namespace, "db", 250)))

@@ -25,12 +25,12 @@ func TestDefaultSetGrowsWithNodesAndAListReplacesIt(t *testing.T) {
 		return node
 	}
 	fits := func(pod *corev1.Pod) string { return fmt.Sprint(archfilter.RecordOf(pod).Fits) }
-	s := newSite(t, patient, "--image-override=nginx=amd64,arm64,ppc64le,s390x")
+	s := newFixture(t, longBudget, "--image-override=nginx=amd64,arm64,ppc64le,s390x")
 	s.awaitDryRun(s.both, anywhere, fitting)
 
 	mainframe := addNode("s390x")
 	s.awaitDryRun(s.both, "amd64,arm64", fitting)
-	listed := newSite(t, patient, "--architectures=amd64,arm64")
+	listed := newFixture(t, longBudget, "--architectures=amd64,arm64")
 	expectPlace(t, listed.create(listed.pod(listed.both)), archfilter.Placed, anywhere)
 
 	// The watch is in order, so the second Node shows that the deletion was seen.
@@ -43,7 +43,7 @@ func TestDefaultSetGrowsWithNodesAndAListReplacesIt(t *testing.T) {
 func TestDefaultSetServesWithoutTheRightToListNodes(t *testing.T) {
 	t.Parallel()
 	// The chart gives no such right for a list, and the empty flag brings the default back.
-	s := newSite(t, patient, "--architectures=s390x")
+	s := newFixture(t, longBudget, "--architectures=s390x")
 	s.ExpectForbidden("nodes")
 	testenv.Must(t, s.Replica().Stop())
 	s.Add(t, "--architectures=")
@@ -53,13 +53,13 @@ func TestDefaultSetServesWithoutTheRightToListNodes(t *testing.T) {
 
 func TestAllWritesTheImagesList(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient, "--architectures=all")
+	s := newFixture(t, longBudget, "--architectures=all")
 	expectPlace(t, s.create(s.pod(s.both)), archfilter.Placed, "amd64,arm64")
 }
 
 func TestNamespaceReplacesTheWeights(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient, "--weight=arm64=100")
+	s := newFixture(t, longBudget, "--weight=arm64=100")
 	preferred := func(pod *corev1.Pod) string { return fmt.Sprint(archfilter.RecordOf(pod).Preferred) }
 	for _, step := range []struct{ annotation, want, warning string }{
 		{"amd64=20", "[{amd64 20}]", ""},
@@ -74,8 +74,8 @@ func TestNamespaceReplacesTheWeights(t *testing.T) {
 }
 
 // It serves every namespace, so this test runs before the parallel ones.
-func TestUnconfinedServerWatchesOptOuts(t *testing.T) {
-	s := newSiteIn(t, testregistry.Options{}, nil, patient, "--watch-opt-outs=true")
+func TestClusterWideServerWatchesOptOuts(t *testing.T) {
+	s := newFixtureIn(t, testregistry.Options{}, nil, longBudget, "--watch-opt-outs=true")
 	s.Namespace = cluster.Namespace(t)
 	// The webhook's selector would hide the server's own check, so the review goes straight to it.
 	review := fmt.Sprintf(`{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"kind":{"version":"v1","kind":"Pod"},

@@ -22,7 +22,7 @@ import (
 
 var otherGate = corev1.PodSchedulingGate{Name: "example.com/quota"}
 
-// strandedPod is gated as a replica that has since gone would have left it.
+// strandedPod returns a gated pod, as if the replica that gated it had stopped.
 func strandedPod(t *testing.T, namespace, image string, otherGates ...corev1.PodSchedulingGate) *corev1.Pod {
 	pod := podIn(namespace, image)
 	pod.Labels = map[string]string{archfilter.GatedLabel: archfilter.GatedValue}
@@ -34,14 +34,14 @@ func strandedPod(t *testing.T, namespace, image string, otherGates ...corev1.Pod
 
 func TestGatedPodsArePlacedOnceTheRegistryAnswers(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "--lookup-budget=20ms", "--weight=arm64=50", "--tolerate-arm")
+	s := newFixture(t, "--lookup-budget=20ms", "--weight=arm64=50", "--tolerate-arm")
 	s.registry.SetFault(testregistry.Hang)
 
 	choosy := s.pod(s.both, s.arm64)
 	choosy.Spec.Affinity = requiring(in("zone", "west"), corev1.NodeSelectorTerm{}, in("zone", "east"))
 	choosy.Spec.SchedulingGates = []corev1.PodSchedulingGate{otherGate}
 	s.createGated(choosy)
-	plain, torn := s.createGated(s.pod(s.both)), s.createGated(s.pod(s.amd64, s.arm64))
+	plain, conflicting := s.createGated(s.pod(s.both)), s.createGated(s.pod(s.amd64, s.arm64))
 
 	// With this record Usher takes the user's expression for its own, and the API server refuses its change.
 	forged := s.pod(s.amd64)
@@ -59,9 +59,9 @@ func TestGatedPodsArePlacedOnceTheRegistryAnswers(t *testing.T) {
 	if placed.Generation != choosy.Generation+1 || !slices.Equal(placed.Spec.SchedulingGates, []corev1.PodSchedulingGate{otherGate}) {
 		t.Errorf("the spec changed %d times and has gates %v; want one patch that keeps the other gate", placed.Generation-choosy.Generation, placed.Spec.SchedulingGates)
 	}
-	expectPlace(t, awaitUngated(t, torn), archfilter.Conflict, anywhere)
-	awaitEvent(t, torn, "PlacementIncomplete", s.arm64)
-	awaitEvent(t, torn, "PlacementConflict", s.arm64)
+	expectPlace(t, awaitUngated(t, conflicting), archfilter.Conflict, anywhere)
+	awaitEvent(t, conflicting, "PlacementIncomplete", s.arm64)
+	awaitEvent(t, conflicting, "PlacementConflict", s.arm64)
 	expectPlace(t, awaitUngated(t, forged), archfilter.Released, "amd64,arm64")
 	awaitEvent(t, forged, "PlacementRefused", "only additions")
 }
@@ -76,7 +76,7 @@ func TestPodThatTheFirstReleaseGatedIsPlaced(t *testing.T) {
 
 func TestPodThatOpenShiftAdmittedForItsCreatorIsNotGated(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "--lookup-budget=20ms", "--image-override=known=arm64")
+	s := newFixture(t, "--lookup-budget=20ms", "--image-override=known=arm64")
 	s.registry.SetFault(testregistry.Hang)
 	pod := s.pod("known", s.both)
 	pod.Annotations = map[string]string{"security.openshift.io/validated-scc-subject-type": "user", "openshift.io/scc": "anyuid"}
@@ -86,7 +86,7 @@ func TestPodThatOpenShiftAdmittedForItsCreatorIsNotGated(t *testing.T) {
 
 func TestGatedPodOutlastsALookupThatTimesOut(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "--lookup-budget=0s", "--registry-timeout=1s")
+	s := newFixture(t, "--lookup-budget=0s", "--registry-timeout=1s")
 	s.registry.SetFault(testregistry.Hang)
 	pod := s.createGated(s.pod(s.arm64))
 	awaitMetric(t, s.Replica(), 1, "usher_image_lookups_total", "result=timed out")
@@ -103,14 +103,14 @@ func TestEveryReplicaInEveryModeEnforcesTheDeadline(t *testing.T) {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			const deadline = 3 * time.Second
-			s := newSite(t, "--placement="+mode, fmt.Sprint("--gate-deadline=", deadline), "--image-override=known=arm64")
+			s := newFixture(t, "--placement="+mode, fmt.Sprint("--gate-deadline=", deadline), "--image-override=known=arm64")
 			testenv.Must(t, s.Replica().Stop())
 			s.registry.SetFault(testregistry.Hang)
 			testenv.Must(t, cluster.Client.Create(t.Context(), &coordinationv1.Lease{
 				ObjectMeta: metav1.ObjectMeta{Namespace: s.OwnNamespace, Name: "usher"},
 				Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("another"), LeaseDurationSeconds: new(int32(3600)), RenewTime: new(metav1.NowMicro())},
 			}))
-			// Each replica would lift the gate, and only one may tell of it.
+			// Each replica would remove the gate, and only one may record an Event.
 			followers := []*testenv.Replica{s.Add(t, "--leader-elect"), s.Add(t, "--leader-elect")}
 			gated := s.pod("known", s.both)
 			if mode == "on" {
@@ -121,7 +121,7 @@ func TestEveryReplicaInEveryModeEnforcesTheDeadline(t *testing.T) {
 
 			expectPlace(t, awaitUngated(t, gated), want.outcome, want.fits)
 			if age := time.Since(gated.CreationTimestamp.Time); age < deadline {
-				t.Errorf("the gate was lifted after %s", age)
+				t.Errorf("the gate was removed after %s", age)
 			}
 			awaitEvent(t, gated, "PlacementGateExpired", "deadline of 3s")
 			if followers[0].Leads(t.Context()) || followers[1].Leads(t.Context()) {
@@ -151,21 +151,21 @@ func TestLiftGatesKeepsToItsNamespaces(t *testing.T) {
 	testenv.Must(t, cluster.Client.Update(t.Context(), unlabelled))
 
 	for _, want := range []int{2, 0} {
-		if lifted, err := placement.LiftGates(t.Context(), cluster.Client, []string{ours}); err != nil || lifted != want {
-			t.Errorf("lifted %d gates, %v; want %d", lifted, err, want)
+		if removed, err := placement.LiftGates(t.Context(), cluster.Client, []string{ours}); err != nil || removed != want {
+			t.Errorf("removed %d gates, %v; want %d", removed, err, want)
 		}
 	}
 	expectPlace(t, awaitUngated(t, unlabelled), archfilter.Released, anywhere)
 	if gates := awaitUngated(t, shared).Spec.SchedulingGates; len(gates) != 1 {
 		t.Errorf("the pod has gates %v, want the other one", gates)
 	}
-	if lifted, err := placement.LiftGates(t.Context(), cluster.Client, []string{foreign.Namespace}); err != nil || lifted != 1 {
-		t.Errorf("the other namespace had %d gates left, %v; want 1", lifted, err)
+	if removed, err := placement.LiftGates(t.Context(), cluster.Client, []string{foreign.Namespace}); err != nil || removed != 1 {
+		t.Errorf("the other namespace had %d gates left, %v; want 1", removed, err)
 	}
 }
 
-// The command lifts every gate in the cluster, so this test runs before the parallel ones.
-func TestTheManualsCommandLiftsGates(t *testing.T) {
+// The command removes every gate in the cluster, so this test runs before the parallel ones.
+func TestTheDocumentedCommandRemovesGates(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/placement.md")
 	testenv.Must(t, err)
 	script := regexp.MustCompile("(?s)### Removing gates manually.*?```sh\n(.*?)```").FindSubmatch(manual)

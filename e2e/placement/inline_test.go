@@ -14,7 +14,7 @@ import (
 
 func TestInlineDecisions(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient, "--weight=arm64=100", "--tolerate-arm", "--image-override=*/data:*=ignore")
+	s := newFixture(t, longBudget, "--weight=arm64=100", "--tolerate-arm", "--image-override=*/data:*=ignore")
 
 	pod := s.create(s.pod(s.both, s.registry.Host()+"/data:1"))
 	expectPlace(t, pod, archfilter.Placed, anywhere)
@@ -50,7 +50,7 @@ func TestInlineDecisions(t *testing.T) {
 
 func TestPodsThatAreLeftAlone(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient)
+	s := newFixture(t, longBudget)
 	bound, optedOut, daemon := s.pod(s.amd64), s.pod(s.amd64), s.pod(s.amd64)
 	bound.Spec.NodeName = "one"
 	optedOut.Labels = map[string]string{archfilter.OptOutLabel: archfilter.OptOutValue}
@@ -71,7 +71,7 @@ func TestPodsThatAreLeftAlone(t *testing.T) {
 
 func TestAuditChangesNothing(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient, "--placement=audit")
+	s := newFixture(t, longBudget, "--placement=audit")
 	expectPlace(t, s.create(s.pod(s.both, s.amd64)), "", anywhere)
 	s.expectWarning("audit: would place the pod on amd64")
 	awaitMetric(t, s.Replica(), 1, "usher_placement_reviews_total", "outcome=audit_placed")
@@ -80,8 +80,8 @@ func TestAuditChangesNothing(t *testing.T) {
 func TestEachNamespaceGetsTheResultOfItsOwnSecret(t *testing.T) {
 	t.Parallel()
 	right, wrong, closed := cluster.Namespace(t), cluster.Namespace(t), cluster.Namespace(t)
-	s := newSiteIn(t, testregistry.Options{Users: map[string]string{"ci": "hunter2"}, Bearer: true},
-		[]string{right, wrong, closed}, patient, "--pull-secret-namespaces="+right+","+wrong, "--global-pull-secret=pull")
+	s := newFixtureIn(t, testregistry.Options{Users: map[string]string{"ci": "hunter2"}, Bearer: true},
+		[]string{right, wrong, closed}, longBudget, "--pull-secret-namespaces="+right+","+wrong, "--global-pull-secret=pull")
 	storeSecret := func(namespace, password string) {
 		testenv.Must(t, cluster.Client.Create(t.Context(), &corev1.Secret{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "pull"},

@@ -23,11 +23,11 @@ var cluster *testenv.Cluster
 
 func TestMain(m *testing.M) { testenv.Main(m, &cluster, testenv.Options{WithoutCRDs: true}) }
 
-// patient keeps a busy machine from gating the pods of a test that is about inline answers.
-const patient = "--lookup-budget=25s"
+// longBudget keeps a busy machine from gating the pods of a test that is about inline answers.
+const longBudget = "--lookup-budget=25s"
 
-// A site is an installation with a namespace and a registry of its own.
-type site struct {
+// A fixture is an installation with a namespace and a registry of its own.
+type fixture struct {
 	*testenv.Usher
 	t        *testing.T
 	registry *testregistry.Registry
@@ -37,15 +37,15 @@ type site struct {
 	both, amd64, arm64 string
 }
 
-func newSite(t *testing.T, flags ...string) *site {
-	return newSiteIn(t, testregistry.Options{}, []string{cluster.Namespace(t)}, flags...)
+func newFixture(t *testing.T, flags ...string) *fixture {
+	return newFixtureIn(t, testregistry.Options{}, []string{cluster.Namespace(t)}, flags...)
 }
 
-func newSiteIn(t *testing.T, options testregistry.Options, namespaces []string, flags ...string) *site {
+func newFixtureIn(t *testing.T, options testregistry.Options, namespaces []string, flags ...string) *fixture {
 	registry, err := testregistry.Start(options)
 	testenv.Must(t, err)
 	t.Cleanup(registry.Close)
-	s := &site{t: t, registry: registry}
+	s := &fixture{t: t, registry: registry}
 	var errs [4]error
 	s.both, errs[0] = registry.PushIndex("web:1", "linux/amd64", "linux/arm64", "unknown/unknown")
 	s.amd64, errs[1] = registry.PushImage("legacy:1", "linux/amd64")
@@ -64,15 +64,15 @@ func podIn(namespace string, images ...string) *corev1.Pod {
 	return pod
 }
 
-func (s *site) pod(images ...string) *corev1.Pod { return podIn(s.Namespace, images...) }
+func (s *fixture) pod(images ...string) *corev1.Pod { return podIn(s.Namespace, images...) }
 
-func (s *site) create(pod *corev1.Pod) *corev1.Pod {
+func (s *fixture) create(pod *corev1.Pod) *corev1.Pod {
 	s.t.Helper()
 	testenv.Must(s.t, s.client.Create(s.t.Context(), pod))
 	return pod
 }
 
-func (s *site) createGated(pod *corev1.Pod) *corev1.Pod {
+func (s *fixture) createGated(pod *corev1.Pod) *corev1.Pod {
 	s.t.Helper()
 	if s.create(pod); !archfilter.IsGated(pod) || pod.Labels[archfilter.GatedLabel] != archfilter.GatedValue {
 		s.t.Fatalf("the pod is not gated and labelled: %v", pod.Annotations)
@@ -80,7 +80,7 @@ func (s *site) createGated(pod *corev1.Pod) *corev1.Pod {
 	return pod
 }
 
-func (s *site) expectWarning(want string) {
+func (s *fixture) expectWarning(want string) {
 	s.t.Helper()
 	got := s.warnings.Take()
 	if !strings.Contains(got, want) || (got == "") != (want == "") || strings.Contains(got, testregistry.FaultBody) {
@@ -137,7 +137,7 @@ func awaitEvent(t *testing.T, object client.Object, reason, note string) {
 }
 
 // awaitDryRun waits until a new pod of the image is admitted as wanted.
-func (s *site) awaitDryRun(image, want string, describe func(*corev1.Pod) string) {
+func (s *fixture) awaitDryRun(image, want string, describe func(*corev1.Pod) string) {
 	s.t.Helper()
 	testenv.Eventually(s.t, func() error {
 		pod := s.pod(image)

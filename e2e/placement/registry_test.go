@@ -12,7 +12,7 @@ import (
 	"github.com/usher/usher/internal/testing/testregistry"
 )
 
-func (s *site) createAtOnce(count int, image string) []*corev1.Pod {
+func (s *fixture) createAtOnce(count int, image string) []*corev1.Pod {
 	s.t.Helper()
 	pods := make([]*corev1.Pod, count)
 	var group errgroup.Group
@@ -26,7 +26,7 @@ func (s *site) createAtOnce(count int, image string) []*corev1.Pod {
 
 // It is not parallel, as the burst would starve tests that watch a deadline.
 func TestBurstOfColdPodsCostsOneManifestRequestAReplica(t *testing.T) {
-	s := newSite(t, "--leader-elect")
+	s := newFixture(t, "--leader-elect")
 	s.Add(t)
 	for _, pod := range s.createAtOnce(500, s.arm64) {
 		if archfilter.IsGated(pod) {
@@ -47,8 +47,8 @@ func TestFaultyRegistryHoldsNoPodAndPlacementResumes(t *testing.T) {
 	for _, fault := range testregistry.Faults() {
 		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
-			// Nothing but the budget can end a pod's wait for a hung registry, and nothing but the deadline its gate.
-			s := newSite(t, "--registry-timeout=1h", "--gate-deadline=2s")
+			// With a hung registry, only the budget ends a pod's wait, and only the deadline removes its gate.
+			s := newFixture(t, "--registry-timeout=1h", "--gate-deadline=2s")
 			s.registry.SetFault(fault)
 			for _, pod := range s.createAtOnce(20, s.arm64) {
 				pod = awaitUngated(t, pod)

@@ -15,7 +15,7 @@ const atOnce = "--tag-ttl=1ns"
 
 func TestPodFollowsAMovedTag(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient, atOnce)
+	s := newFixture(t, longBudget, atOnce)
 	for _, policy := range []corev1.PullPolicy{corev1.PullIfNotPresent, corev1.PullAlways} {
 		for _, arch := range []string{"amd64", "arm64"} {
 			image, err := s.registry.PushIndex("nightly:1", "linux/"+arch)
@@ -29,7 +29,7 @@ func TestPodFollowsAMovedTag(t *testing.T) {
 
 func TestOldAnswerPlacesAPodWhenTheBudgetEnds(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, atOnce, "--registry-timeout=1h")
+	s := newFixture(t, atOnce, "--registry-timeout=1h")
 	expectPlace(t, awaitUngated(t, s.create(s.pod(s.arm64))), archfilter.Placed, "arm64")
 	s.registry.SetFault(testregistry.Hang)
 	expectPlace(t, s.create(s.pod(s.arm64)), archfilter.Placed, "arm64")

@@ -13,7 +13,7 @@ import (
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
-func (s *site) deployment(images ...string) *appsv1.Deployment {
+func (s *fixture) deployment(images ...string) *appsv1.Deployment {
 	labels := map[string]string{"app": "web"}
 	return &appsv1.Deployment{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, GenerateName: "web-"},
@@ -24,15 +24,15 @@ func (s *site) deployment(images ...string) *appsv1.Deployment {
 	}
 }
 
-func (s *site) createOwned(owner, object client.Object) {
+func (s *fixture) createOwned(owner, object client.Object) {
 	s.t.Helper()
 	testenv.Must(s.t, controllerutil.SetControllerReference(owner, object, s.client.Scheme()))
 	testenv.Must(s.t, s.client.Create(s.t.Context(), object))
 }
 
-func TestConflictIsToldOnceOnEachPodAndOnItsWorkload(t *testing.T) {
+func TestConflictIsReportedOnceOnEachPodAndOnItsWorkload(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient)
+	s := newFixture(t, longBudget)
 	deployment := s.deployment(s.amd64, s.arm64)
 	testenv.Must(t, s.client.Create(t.Context(), deployment))
 	s.expectWarning("its pods will not be placed, as no architecture suits every image")
@@ -63,14 +63,14 @@ func TestConflictIsToldOnceOnEachPodAndOnItsWorkload(t *testing.T) {
 
 func TestWorkloadWithoutAConflictGetsNoWarning(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient)
+	s := newFixture(t, longBudget)
 	testenv.Must(t, s.client.Create(t.Context(), s.deployment(s.amd64, s.registry.Host()+"/private:1")))
 	s.expectWarning("")
 }
 
 func TestAuditWarnsTheAuthorOfAWorkload(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, patient, "--placement=audit")
+	s := newFixture(t, longBudget, "--placement=audit")
 	deployment := s.deployment(s.both, s.amd64)
 	testenv.Must(t, s.client.Create(t.Context(), deployment))
 	s.expectWarning("audit: would place the pod on amd64")

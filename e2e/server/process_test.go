@@ -14,15 +14,13 @@ import (
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
-func TestAMissingCRDHoldsUpOnlyItsOwnJob(t *testing.T) {
+func TestAMissingCRDBlocksOnlyItsOwnComponent(t *testing.T) {
 	t.Parallel()
 	replica := cluster.Usher(t, "--spark=full", "--placement=on", "--log-format=json").Replica()
 	replica.AwaitMetric(t, 1, running, "name=placement")
 	replica.AwaitMetric(t, 0, running, "name=spark")
 
-	root, err := testenv.Root()
-	testenv.Must(t, err)
-	_, err = envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{Paths: []string{testenv.CRDFolder(root)}, MaxTime: testenv.Timeout})
+	_, err := envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{Paths: []string{testenv.CRDDir()}, MaxTime: testenv.Timeout})
 	testenv.Must(t, err)
 	replica.AwaitMetric(t, 1, running, "name=spark")
 
@@ -66,7 +64,7 @@ func newClient(t *testing.T) (*testenv.Authority, tls.Certificate) {
 	return authority, identity
 }
 
-func TestABadFlagNamesItsMend(t *testing.T) {
+func TestABadFlagNamesItsFix(t *testing.T) {
 	t.Parallel()
 	program, err := testenv.WebhookProgram()
 	testenv.Must(t, err)

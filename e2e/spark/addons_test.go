@@ -7,10 +7,10 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/internal/testing/testenv"
@@ -62,17 +62,8 @@ func TestAddons(t *testing.T) {
 
 func installVolcanoCRD(t *testing.T) {
 	t.Helper()
-	crd := &apiextensions.CustomResourceDefinition{
-		ObjectMeta: metav1.ObjectMeta{Name: "podgroups.scheduling.volcano.sh"},
-		Spec: apiextensions.CustomResourceDefinitionSpec{
-			Group: "scheduling.volcano.sh", Scope: apiextensions.NamespaceScoped,
-			Names: apiextensions.CustomResourceDefinitionNames{Kind: "PodGroup", Plural: "podgroups"},
-			Versions: []apiextensions.CustomResourceDefinitionVersion{{
-				Name: "v1beta1", Served: true, Storage: true,
-				Schema: &apiextensions.CustomResourceValidation{OpenAPIV3Schema: &apiextensions.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
-			}},
-		},
-	}
+	crd := &apiextensions.CustomResourceDefinition{}
+	testenv.Must(t, yaml.Unmarshal([]byte(testenv.LooseCRD("scheduling.volcano.sh", "v1beta1", "PodGroup")), crd))
 	_, err := envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{CRDs: []*apiextensions.CustomResourceDefinition{crd}, MaxTime: testenv.Timeout})
 	testenv.Must(t, err)
 }

@@ -147,7 +147,7 @@ func TestClients(t *testing.T) {
 			driver := app.awaitDriver()
 			expect(t, "account", driver.Spec.ServiceAccountName, "spark")
 			expect(t, "UI", app.Status.DriverInfo.WebUIIngressAddress, "http://flyte.spark.example.com")
-			// Flyte does its own retries of a run.
+			// Flyte retries a run itself.
 			app.expectNoneMisled(app.runToEnd(driver, 1, v1beta2.FailedState), everyClient)
 			expect(t, "attempts", app.Status.ExecutionAttempts, 1)
 		},
@@ -188,7 +188,7 @@ func TestClientsLearnOfAQuota(t *testing.T) {
 	expect(t, "submissions with objects", len(app.owned()), 0)
 }
 
-func TestClientsNeverSeeAPassingError(t *testing.T) {
+func TestClientsNeverSeeATemporaryError(t *testing.T) {
 	t.Parallel()
 	namespace := newNamespace(t)
 	var mu sync.Mutex

@@ -72,7 +72,7 @@ func reconcile(ctx context.Context, t *testing.T, namespace string, hook writeHo
 }
 
 // crashAfter runs the reconcilers until the API server has taken so many of their writes.
-// They never hear the answer to the last, and no later one gets through.
+// They never get the response to the last write, and no later one gets through.
 func crashAfter(t *testing.T, namespace string, writes int) {
 	life, die := context.WithCancel(t.Context())
 	defer die()

@@ -54,7 +54,7 @@ func TestARunIsFollowedToItsEnd(t *testing.T) {
 	app.expectStates("SUBMITTED RUNNING SUCCEEDING COMPLETED")
 	expect(t, "executors", fmt.Sprint(app.Status.ExecutorState), "map[pi-exec-1:FAILED pi-exec-2:COMPLETED]")
 	expect(t, "pod state", app.Status.DriverInfo.PodState, "Succeeded")
-	app.awaitEvents("SparkApplicationAdded", "SparkApplicationSubmitted", "SparkDriverPending", "SparkDriverRunning", "SparkDriverCompleted",
+	cluster.AwaitEvents(t, app, "SparkApplicationAdded", "SparkApplicationSubmitted", "SparkDriverPending", "SparkDriverRunning", "SparkDriverCompleted",
 		"SparkExecutorPending", "SparkExecutorRunning", "SparkExecutorFailed", "SparkExecutorUnknown", "SparkExecutorCompleted", "SparkApplicationCompleted")
 
 	submit(t, usher.Namespace, "refused", withoutAccount).await(v1beta2.FailedState)
@@ -101,7 +101,7 @@ func TestEndings(t *testing.T) {
 			app.expectStates("SUBMITTED FAILING PENDING_RERUN SUBMITTED RUNNING FAILING FAILED")
 			expect(t, "attempts", app.Status.ExecutionAttempts, 2)
 			app.expectNoOrphan()
-			app.awaitEvents("SparkDriverFailed", "SparkApplicationPendingRerun", "SparkApplicationFailed")
+			cluster.AwaitEvents(t, app, "SparkDriverFailed", "SparkApplicationPendingRerun", "SparkApplicationFailed")
 		},
 		"always-reruns-a-success": func(t *testing.T, namespace, name string) {
 			app := submit(t, namespace, name, func(spec *v1beta2.SparkApplicationSpec) { spec.RestartPolicy.Type = v1beta2.Always })
@@ -124,7 +124,7 @@ func TestEndings(t *testing.T) {
 			app.await(v1beta2.UnknownState)
 			testenv.Must(t, cluster.Client.Delete(t.Context(), driver))
 			app.await(v1beta2.FailedState, "driver pod not found")
-			app.awaitEvents("SparkDriverUnknown", "SparkDriverNotFound")
+			cluster.AwaitEvents(t, app, "SparkDriverUnknown", "SparkDriverNotFound")
 		},
 		"time-to-live": func(t *testing.T, namespace, name string) {
 			app := submit(t, namespace, name)
@@ -170,7 +170,7 @@ func TestEdits(t *testing.T) {
 			app.patch(`{"spec": {"suspend": false}}`)
 			app.awaitDriver(first)
 			app.expectStates("SUBMITTED SUSPENDING SUSPENDED RESUMING SUBMITTED")
-			app.awaitEvents("SparkApplicationSuspending", "SparkApplicationSuspended", "SparkApplicationResuming")
+			cluster.AwaitEvents(t, app, "SparkApplicationSuspending", "SparkApplicationSuspended", "SparkApplicationResuming")
 		},
 		"controls-are-no-edit": func(t *testing.T, namespace, name string) {
 			app := submit(t, namespace, name)
@@ -222,7 +222,7 @@ func TestTheStatusSaysWhyADriverCannotStart(t *testing.T) {
 			app.awaitDriver()
 			expect(t, "attempts", app.Status.ExecutionAttempts, 1)
 			app.expectNoOrphan()
-			app.awaitEvents("SparkApplicationSubmissionFailed")
+			cluster.AwaitEvents(t, app, "SparkApplicationSubmissionFailed")
 		},
 		"config-map": func(t *testing.T, namespace, name string) {
 			app := submit(t, namespace, name, func(spec *v1beta2.SparkApplicationSpec) { spec.SparkConfigMap = new("absent") })

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -162,20 +161,6 @@ func (a *application) expectStates(want string) {
 		}
 	}
 	expect(a.t, "states", strings.Join(slices.Compact(states), " "), want)
-}
-
-func (a *application) awaitEvents(reasons ...string) {
-	a.t.Helper()
-	testenv.Eventually(a.t, func() error {
-		var events eventsv1.EventList
-		testenv.Must(a.t, cluster.Client.List(a.t.Context(), &events, client.InNamespace(a.Namespace), client.MatchingFields{"regarding.name": a.Name}))
-		for _, reason := range reasons {
-			if !slices.ContainsFunc(events.Items, func(e eventsv1.Event) bool { return e.Reason == reason }) {
-				return fmt.Errorf("no Event %s", reason)
-			}
-		}
-		return nil
-	})
 }
 
 // owned counts the application's objects by the submission that they were made for.

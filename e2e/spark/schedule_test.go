@@ -16,18 +16,18 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// timetable is a schedule under test, with the name of every run that was ever created for it.
-type timetable struct {
+// testSchedule is a schedule under test, with the name of every run that was ever created for it.
+type testSchedule struct {
 	*v1beta2.ScheduledSparkApplication
 	t       *testing.T
 	mu      sync.Mutex
 	created []string
 }
 
-// newTimetable's runs are left alone by the reconciler of applications: the test sets their states.
-func newTimetable(t *testing.T, namespace, name, cron string, policy v1beta2.ConcurrencyPolicy) *timetable {
+// newTestSchedule's runs are left alone by the reconciler of applications: the test sets their states.
+func newTestSchedule(t *testing.T, namespace, name, cron string, policy v1beta2.ConcurrencyPolicy) *testSchedule {
 	t.Helper()
-	s := &timetable{t: t, ScheduledSparkApplication: &v1beta2.ScheduledSparkApplication{
+	s := &testSchedule{t: t, ScheduledSparkApplication: &v1beta2.ScheduledSparkApplication{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{"team": "data"}},
 		Spec:       v1beta2.ScheduledSparkApplicationSpec{Schedule: cron, ConcurrencyPolicy: policy, Template: pi()},
 	}}
@@ -43,7 +43,7 @@ func newTimetable(t *testing.T, namespace, name, cron string, policy v1beta2.Con
 	return s
 }
 
-func (s *timetable) until(what string, check func(v1beta2.ScheduledSparkApplicationStatus) bool) {
+func (s *testSchedule) until(what string, check func(v1beta2.ScheduledSparkApplicationStatus) bool) {
 	s.t.Helper()
 	testenv.Eventually(s.t, func() error {
 		s.ScheduledSparkApplication = get[v1beta2.ScheduledSparkApplication](s.t, s.Namespace, s.Name)
@@ -54,7 +54,7 @@ func (s *timetable) until(what string, check func(v1beta2.ScheduledSparkApplicat
 	})
 }
 
-func (s *timetable) awaitRuns(count int) (names []string) {
+func (s *testSchedule) awaitRuns(count int) (names []string) {
 	s.t.Helper()
 	testenv.Eventually(s.t, func() error {
 		s.mu.Lock()
@@ -67,13 +67,13 @@ func (s *timetable) awaitRuns(count int) (names []string) {
 	return names
 }
 
-func (s *timetable) awaitTick() {
+func (s *testSchedule) awaitTick() {
 	s.t.Helper()
 	next := get[v1beta2.ScheduledSparkApplication](s.t, s.Namespace, s.Name).Status.NextRun
 	s.until("a tick", func(status v1beta2.ScheduledSparkApplicationStatus) bool { return status.NextRun.After(next.Time) })
 }
 
-func (s *timetable) finish(name string, state v1beta2.ApplicationStateType) *v1beta2.SparkApplication {
+func (s *testSchedule) finish(name string, state v1beta2.ApplicationStateType) *v1beta2.SparkApplication {
 	s.t.Helper()
 	run := get[v1beta2.SparkApplication](s.t, s.Namespace, name)
 	run.Status.AppState.State = state
@@ -85,7 +85,7 @@ func TestSchedules(t *testing.T) {
 	t.Parallel()
 	inParallel(t, newUsher(t), map[string]func(*testing.T, string, string){
 		"allow-and-history": func(t *testing.T, namespace, name string) {
-			s := newTimetable(t, namespace, name, "@every 1s", "")
+			s := newTestSchedule(t, namespace, name, "@every 1s", "")
 			runs := s.awaitRuns(3)
 			patch(t, s.ScheduledSparkApplication, `{"spec": {"suspend": true}}`)
 			oldest := s.finish(runs[0], v1beta2.CompletedState)
@@ -97,7 +97,7 @@ func TestSchedules(t *testing.T) {
 			})
 		},
 		"forbid": func(t *testing.T, namespace, name string) {
-			s := newTimetable(t, namespace, name, "@every 1s", v1beta2.ConcurrencyForbid)
+			s := newTestSchedule(t, namespace, name, "@every 1s", v1beta2.ConcurrencyForbid)
 			first := s.awaitRuns(1)[0]
 			s.awaitTick()
 			s.awaitTick()
@@ -106,11 +106,11 @@ func TestSchedules(t *testing.T) {
 			s.awaitRuns(2)
 		},
 		"replace": func(t *testing.T, namespace, name string) {
-			s := newTimetable(t, namespace, name, "@every 1s", v1beta2.ConcurrencyReplace)
+			s := newTestSchedule(t, namespace, name, "@every 1s", v1beta2.ConcurrencyReplace)
 			awaitGone(t, &v1beta2.SparkApplication{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: s.awaitRuns(2)[0]}})
 		},
 		"edits": func(t *testing.T, namespace, name string) {
-			s := newTimetable(t, namespace, name, "0 9 1 1 *", "")
+			s := newTestSchedule(t, namespace, name, "0 9 1 1 *", "")
 			for zone, utc := range map[string]string{"Asia/Tokyo": "01-01 00:00", "Asia/Kolkata": "01-01 03:30"} {
 				patch(t, s.ScheduledSparkApplication, `{"spec": {"timeZone": "`+zone+`"}}`)
 				s.until(utc, func(status v1beta2.ScheduledSparkApplicationStatus) bool {
@@ -124,7 +124,7 @@ func TestSchedules(t *testing.T) {
 }
 
 // makeDue gives a yearly schedule a tick that has come, and returns the name of its run.
-func (s *timetable) makeDue(ago time.Duration) string {
+func (s *testSchedule) makeDue(ago time.Duration) string {
 	s.t.Helper()
 	tick := time.Now().Add(-ago).Truncate(time.Second)
 	s.Status.NextRun = metav1.NewTime(tick)
@@ -132,7 +132,7 @@ func (s *timetable) makeDue(ago time.Duration) string {
 	return fmt.Sprintf("%s-%d", s.Name, tick.UnixNano())
 }
 
-func (s *timetable) awaitFired(run string) {
+func (s *testSchedule) awaitFired(run string) {
 	s.t.Helper()
 	s.until("the tick recorded", func(status v1beta2.ScheduledSparkApplicationStatus) bool {
 		return status.LastRunName == run && status.NextRun.After(time.Now())
@@ -144,7 +144,7 @@ func TestOneTickMakesOneRunThoughRestartedAfterEachWrite(t *testing.T) {
 	for _, policy := range []v1beta2.ConcurrencyPolicy{v1beta2.ConcurrencyAllow, v1beta2.ConcurrencyReplace} {
 		t.Run(string(policy), func(t *testing.T) {
 			t.Parallel()
-			s := newTimetable(t, newNamespace(t), "yearly", "@yearly", policy)
+			s := newTestSchedule(t, newNamespace(t), "yearly", "@yearly", policy)
 			first := s.makeDue(time.Hour)
 			crashAfterEachWrite(t, s.Namespace)
 			s.awaitFired(first)
@@ -159,7 +159,7 @@ func TestOneTickMakesOneRunThoughRestartedAfterEachWrite(t *testing.T) {
 func TestOneTickMakesOneRunThroughAChangeOfLeader(t *testing.T) {
 	t.Parallel()
 	usher := newUsher(t, "--leader-elect=true", "--leader-elect-lease-duration=4s")
-	s := newTimetable(t, usher.Namespace, "often", "@every 1s", v1beta2.ConcurrencyAllow)
+	s := newTestSchedule(t, usher.Namespace, "often", "@every 1s", v1beta2.ConcurrencyAllow)
 	// Each tick that the status ever names must get a run.
 	var mu sync.Mutex
 	var ticks []string

@@ -75,7 +75,7 @@ func TestAdmission(t *testing.T) {
 		holds(t, app, map[string]string{"spec.mode": "cluster", "spec.executor.memory": "1g", "spec.driver.template.spec.nodeSelecter.a": "b"})
 		mentions(t, warnings.Take(), "spec.driver.template.spec.nodeSelecter", `did you mean "nodeSelector"`)
 	})
-	t.Run("every mistake is told at once", func(t *testing.T) {
+	t.Run("every mistake is reported at once", func(t *testing.T) {
 		err := kube.Create(ctx, suspended(t, namespace, `mode: client, driver: {memory: 1.5g}, deps: {jars: [a.jar]}`))
 		mentions(t, err, "spec.mode", "spec.driver.memory", "1536m", "spec.deps.jars[0]")
 	})
@@ -83,7 +83,7 @@ func TestAdmission(t *testing.T) {
 		err := kube.Create(ctx, suspended(t, namespace, `executor: {labels: {commit: "1e23456"}, customResources: {limits: {cpu: "1e-999999999"}}}`))
 		mentions(t, err, "spec.executor.customResources.limits[cpu]", "exponent")
 	})
-	t.Run("an old broken application can be controlled, but not edited without a mend", func(t *testing.T) {
+	t.Run("an old broken application can be controlled, but not edited without a fix", func(t *testing.T) {
 		testenv.Must(t, patch(old, `{"metadata": {"labels": {"a": "b"}}, "spec": {"timeToLiveSeconds": 600}}`))
 		holds(t, old, map[string]string{"spec.mode": ""})
 		mentions(t, patch(old, `{"spec": {"timeToLiveSeconds": -1}}`), "spec.timeToLiveSeconds")

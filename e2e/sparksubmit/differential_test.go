@@ -24,7 +24,7 @@ func TestSubmissionMatchesSparkSubmit(t *testing.T) {
 		if errs, _ := validate.SparkApplication(s.app, validate.SparkOptions{Full: true}); len(errs) > 0 {
 			t.Errorf("spark-submit ran it, but it is denied: %v", errs)
 		}
-		theirs, ours := facts(t, recorded(t, s)), facts(t, submitted(t, s))
+		theirs, ours := flattenSubmission(t, recorded(t, s)), flattenSubmission(t, submitted(t, s))
 		all := maps.Clone(theirs)
 		maps.Copy(all, ours)
 		for _, path := range slices.Sorted(maps.Keys(all)) {
@@ -73,9 +73,9 @@ func submitted(t *testing.T, s sample) *recording {
 	return r
 }
 
-// facts flattens a submission to paths and values. Each object first passes through the API server,
+// flattenSubmission converts a submission to paths and values. Each object first passes through the API server,
 // which shows that it is valid and gives both sides the same defaults.
-func facts(t *testing.T, r *recording) map[string]string {
+func flattenSubmission(t *testing.T, r *recording) map[string]string {
 	for _, object := range r.objects() {
 		testenv.Must(t, cluster.Client.Create(t.Context(), object, client.DryRunAll))
 	}
@@ -129,7 +129,7 @@ func flattenText(t *testing.T, path, text string, into map[string]string) {
 	}
 }
 
-// keyOf knows a list's item by its name, since Spark orders many of them by a hash.
+// keyOf identifies a list item by its name, since Spark orders many of them by a hash.
 func keyOf(item any, index int) string {
 	object, _ := item.(map[string]any)
 	if metadata, ok := object["metadata"].(map[string]any); ok {

@@ -1,5 +1,5 @@
-// Package sparksubmit_test holds Usher's submission to that of the real spark-submit, and its admission
-// of Spark's kinds to a real API server.
+// Package sparksubmit_test compares Usher's submission with that of the real spark-submit, and tests the admission
+// of Spark's kinds on a real API server.
 package sparksubmit_test
 
 import (

@@ -28,7 +28,7 @@ func TestNamesAloneRevealNoApplication(t *testing.T) {
 			"sparkoperator.k8s.io/app-name": %q, "sparkoperator.k8s.io/submission-id": %q}}}`, app, submission)))
 		return said
 	}
-	says(t, ask("etl", submission), secret)
+	testenv.Contains(t, ask("etl", submission), secret)
 	for _, guess := range []string{"", "wrong"} {
 		if said, absent := ask("etl", guess), ask("absent", guess); said != absent {
 			t.Errorf("the answer for an application is %s, and for none %s", said, absent)
@@ -50,8 +50,8 @@ func TestNamesAloneRevealNoTrial(t *testing.T) {
 			"ownerReferences": [{"apiVersion": "batch/v1", "kind": "Job", "name": %[1]q, "uid": %q, "controller": true}]}}`, trial, uid)))
 		return said
 	}
-	says(t, ask(string(job.UID)), secret)
-	hides(t, ask("a guess"), secret)
+	testenv.Contains(t, ask(string(job.UID)), secret)
+	checkAbsent(t, ask("a guess"), secret)
 }
 
 func TestNamesAloneRevealNoConfigMap(t *testing.T) {
@@ -70,16 +70,16 @@ func TestNamesAloneRevealNoConfigMap(t *testing.T) {
 	}
 	for key := range data {
 		patch := ask("/mutate/experiments", key, "")
-		hides(t, patch, sum(key))
+		checkAbsent(t, patch, sum(key))
 		_, pin, _ := strings.Cut(patch, `/digest","value":"`)
 		pin, _, _ = strings.Cut(pin, `"`)
 		for _, digest := range []string{"", "sha256:wrong", pin} {
-			hides(t, ask("/validate/experiments", key, digest), sum(key), secret)
+			checkAbsent(t, ask("/validate/experiments", key, digest), sum(key), secret)
 		}
 	}
 	if right, wrong := ask("/validate/experiments", "password", "sha256:"+sum("password")), ask("/validate/experiments", "password", "sha256:0"); right != wrong {
 		t.Errorf("a right guess gets %s, and a wrong one %s", right, wrong)
 	}
-	// Whoever has the text may hear what is wrong with it.
-	says(t, ask("/validate/experiments", "job", "sha256:"+sum("job")), "configMap[job].spec."+secret)
+	// A caller who has the text may see its errors.
+	testenv.Contains(t, ask("/validate/experiments", "job", "sha256:"+sum("job")), "configMap[job].spec."+secret)
 }

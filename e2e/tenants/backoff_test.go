@@ -130,7 +130,7 @@ func TestEveryControllerBacksOffWhateverTheRefusalSays(t *testing.T) {
 		tc.start(t, namespaces[i])
 	}
 	for i, tc := range cases {
-		// Doubling from 50 ms gives 7, and the first writes bring a few passes of their own.
+		// Doubling from 50 ms gives 7, and the first writes bring a few more reconciles.
 		if count := refusers[i].callsWithin(t, 5*time.Second); count > 15 {
 			t.Errorf("%d requests for %s in 5 s of refusals with the codes %v", count, tc.resource, tc.codes)
 		}

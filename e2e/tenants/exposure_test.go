@@ -32,7 +32,7 @@ func TestAnApplicationGetsNoExposureThatIsNotAllowed(t *testing.T) {
 	old := create(t, example(t, "spark-pi.yaml", namespace, "old", exposed))
 	cluster.UsherIn(t, []string{namespace}, withLogin...)
 
-	says(t, cluster.Client.Create(t.Context(), example(t, "spark-pi.yaml", namespace, "new", exposed)),
+	testenv.Contains(t, cluster.Client.Create(t.Context(), example(t, "spark-pi.yaml", namespace, "new", exposed)),
 		"spec.sparkUIOptions.serviceType", "spec.driverIngressOptions[0].serviceType", "spark.allow.serviceTypes",
 		"ingressAnnotations[proxy.example/snippet]", "spark.allow.ingressAnnotations")
 
@@ -40,9 +40,9 @@ func TestAnApplicationGetsNoExposureThatIsNotAllowed(t *testing.T) {
 	var services corev1.ServiceList
 	testenv.Must(t, cluster.Client.List(t.Context(), &services, client.InNamespace(namespace)))
 	for _, service := range services.Items {
-		says(t, service.Spec.Type, "ClusterIP")
+		testenv.Contains(t, service.Spec.Type, "ClusterIP")
 	}
-	says(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "old-ui-ingress"}, &networkingv1.Ingress{}), "not found")
+	testenv.Contains(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "old-ui-ingress"}, &networkingv1.Ingress{}), "not found")
 	if !t.Failed() {
 		awaitWarning(t, old, "is not exposed as it asks")
 	}
@@ -56,15 +56,15 @@ func TestTheOperatorsLoginAndTLSWinOverWhatIsAllowed(t *testing.T) {
 	author, warnings, err := cluster.WarnedClient(cluster.Config)
 	testenv.Must(t, err)
 	testenv.Must(t, author.Create(t.Context(), example(t, "spark-pi.yaml", usher.Namespace, "open", exposed)))
-	says(t, warnings.Take(), "ingressAnnotations[proxy.example/login]: has no effect", "ingressTLS: has no effect")
+	testenv.Contains(t, warnings.Take(), "ingressAnnotations[proxy.example/login]: has no effect", "ingressTLS: has no effect")
 
 	for name, host := range map[string]string{"open-ui-ingress": "open.example", "open-ing-4040": "side.example"} {
 		ingress := await(t, &networkingv1.Ingress{ObjectMeta: named(usher.Namespace, name)}, "metadata.annotations", `"proxy.example/login":"required"`)
-		says(t, ingress.Get("spec.tls"), `[{"hosts":["`+host+`"],"secretName":"ours"}]`)
+		testenv.Contains(t, ingress.Get("spec.tls"), `[{"hosts":["`+host+`"],"secretName":"ours"}]`)
 	}
 	await(t, &networkingv1.Ingress{ObjectMeta: named(usher.Namespace, "open-ui-ingress")}, "metadata.annotations", "mine")
-	says(t, await(t, &corev1.Service{ObjectMeta: named(usher.Namespace, "open-ui-svc")}, "spec.type", "LoadBalancer"), "dns.example/name")
+	testenv.Contains(t, await(t, &corev1.Service{ObjectMeta: named(usher.Namespace, "open-ui-svc")}, "spec.type", "LoadBalancer"), "dns.example/name")
 
-	says(t, author.Create(t.Context(), example(t, "spark-pi.yaml", usher.Namespace, "by-conf",
+	testenv.Contains(t, author.Create(t.Context(), example(t, "spark-pi.yaml", usher.Namespace, "by-conf",
 		`{"spec": {"sparkConf": {"spark.kubernetes.driver.service.annotation.dns.example/other": "x"}}}`)), "spark.allow.serviceAnnotations")
 }

@@ -121,17 +121,7 @@ func call(t *testing.T, usher *testenv.Usher, route string, sent *object) (said 
 	return fmt.Sprint(answer.Response.Result, answer.Response.Warnings, string(answer.Response.Patch)), answer.Response.Allowed
 }
 
-// says fails the test unless what holds every phrase.
-func says(t *testing.T, what any, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(fmt.Sprint(what), phrase) {
-			t.Errorf("want %q in: %v", phrase, what)
-		}
-	}
-}
-
-func hides(t *testing.T, what any, phrases ...string) {
+func checkAbsent(t *testing.T, what any, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if strings.Contains(fmt.Sprint(what), phrase) {

@@ -51,7 +51,7 @@ func TestAnExpensiveQuantityIsRefusedWhereverItIs(t *testing.T) {
 		t.Run(field, func(t *testing.T) {
 			for _, route := range tc.routes {
 				said, allowed := call(t, usher, route, tc.sent)
-				if says(t, said, field, "exponent"); allowed {
+				if testenv.Contains(t, said, field, "exponent"); allowed {
 					t.Errorf("%s admitted it", route)
 				}
 			}
@@ -65,7 +65,7 @@ func TestAnExpensiveQuantityIsRefusedWhereverItIs(t *testing.T) {
 			command.Stdin = bytes.NewReader(text)
 			// A denial is a failure to one command and a warning to the other.
 			output, _ := command.CombinedOutput()
-			says(t, string(output), "exponent")
+			testenv.Contains(t, string(output), "exponent")
 		})
 	}
 }

@@ -60,7 +60,7 @@ func TestAnObjectThatBreaksWhileWatchedStallsAlone(t *testing.T) {
 	usher.Replica().AwaitMetric(t, 0, "usher_unreadable_objects")
 }
 
-func TestWhatIsOlderThanARuleGoesOnIfItCanBeSubmitted(t *testing.T) {
+func TestAnObjectOlderThanARuleRunsIfItCanBeSubmitted(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
 	const deniedToday = `"sparkConf": {"spark.master": "yarn"}`
@@ -70,8 +70,8 @@ func TestWhatIsOlderThanARuleGoesOnIfItCanBeSubmitted(t *testing.T) {
 	noImage := create(t, example(t, "spark-nightly.yaml", namespace, "no-image", `{"spec": {"template": {"image": null}}}`))
 	cluster.UsherIn(t, []string{namespace}, "--spark=full")
 
-	says(t, cluster.Client.Create(t.Context(), example(t, "spark-pi.yaml", namespace, "new", `{"spec": {`+deniedToday+`}}`)), "spark.master")
-	says(t, await(t, app, "status.applicationState.state", "").Get("status.applicationState"), "SUBMITTED")
+	testenv.Contains(t, cluster.Client.Create(t.Context(), example(t, "spark-pi.yaml", namespace, "new", `{"spec": {`+deniedToday+`}}`)), "spark.master")
+	testenv.Contains(t, await(t, app, "status.applicationState.state", "").Get("status.applicationState"), "SUBMITTED")
 	awaitWarning(t, app, "spark.master")
 	run := example(t, "spark-pi.yaml", namespace, await(t, schedule, "status.lastRunName", "old-").Get("status.lastRunName").Str, "{}")
 	await(t, run, "status.applicationState.state", "SUBMITTED")

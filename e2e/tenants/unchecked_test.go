@@ -11,7 +11,7 @@ import (
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-func TestTheMoveToFullTellsOfWhatNoOneChecked(t *testing.T) {
+func TestTheMoveToFullReportsUncheckedObjects(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
 	other := create(t, example(t, "experiment-spark.yaml", namespace, "other-kind", "{}"))
@@ -26,11 +26,11 @@ func TestTheMoveToFullTellsOfWhatNoOneChecked(t *testing.T) {
 	// Other tests' installations are findings too, so the exit code says nothing here.
 	output, _ := exec.CommandContext(t.Context(), program, "doctor", "--kubeconfig", cluster.Kubeconfig, "--before-install",
 		"--experiments-namespaces", namespace).CombinedOutput()
-	says(t, string(output), "Experiment "+namespace+"/other-kind (SparkApplication)")
-	hides(t, string(output), "plain-job")
+	testenv.Contains(t, string(output), "Experiment "+namespace+"/other-kind (SparkApplication)")
+	checkAbsent(t, string(output), "plain-job")
 
 	cluster.UsherIn(t, []string{namespace}, "--experiments=full")
-	says(t, await(t, bare, "status.conditions.1", "").Get("status.conditions"), "NoExperiment")
+	testenv.Contains(t, await(t, bare, "status.conditions.1", "").Get("status.conditions"), "NoExperiment")
 	awaitWarning(t, other, "RightsNotChecked")
 	await(t, plain, "status.trialsRunning", "1")
 }

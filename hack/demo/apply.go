@@ -29,7 +29,7 @@ type example struct {
 	baseline *unstructured.Unstructured
 }
 
-// readExamples must run before Usher is installed, so that its changes can be told from the API server's own.
+// readExamples must run before Usher is installed, so that its changes can be distinguished from the API server's own.
 func readExamples(ctx context.Context, kube client.Client) ([]example, error) {
 	objects, err := manifest.Read([]string{"examples"}, os.Stdin)
 	if err != nil {
@@ -50,7 +50,7 @@ func readExamples(ctx context.Context, kube client.Client) ([]example, error) {
 	return examples, nil
 }
 
-// applyExamples fails unless exactly the examples that are named broken are refused.
+// applyExamples fails unless the examples with "broken" in their names are denied, and no others.
 func applyExamples(ctx context.Context, cluster *testenv.Cluster, examples []example) error {
 	kube, warnings, err := cluster.WarnedClient(cluster.Config)
 	if err != nil {
@@ -62,11 +62,11 @@ func applyExamples(ctx context.Context, cluster *testenv.Cluster, examples []exa
 		stored.SetNamespace(metav1.NamespaceDefault)
 		switch err := kube.Create(ctx, stored, client.FieldValidation(metav1.FieldValidationStrict)); {
 		case broken && apierrors.IsInvalid(err):
-			showRefusal(err)
+			showDenial(err)
 		case err != nil:
 			return err
 		case broken:
-			return fmt.Errorf("%s should have been refused", example)
+			return fmt.Errorf("%s should have been denied", example)
 		default:
 			if err := showChanges(example.baseline, stored); err != nil {
 				return err
@@ -79,9 +79,9 @@ func applyExamples(ctx context.Context, cluster *testenv.Cluster, examples []exa
 	return nil
 }
 
-func showRefusal(err error) {
+func showDenial(err error) {
 	for _, cause := range err.(apierrors.APIStatus).Status().Details.Causes {
-		fmt.Printf("  refused: %s: %s\n", cause.Field, cause.Message)
+		fmt.Printf("  denied: %s: %s\n", cause.Field, cause.Message)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Command demo runs Usher behind a real API server, applies examples/ and shows what became of each.
+// Command demo runs Usher behind a real API server, applies examples/ and shows the result for each.
 package main
 
 import (
@@ -42,7 +42,7 @@ func run(stay bool) (err error) {
 	if err != nil {
 		return err
 	}
-	usher, err := cluster.Install(ctx, nil, append(mirrorFlags, testenv.EveryJob...)...)
+	usher, err := cluster.Install(ctx, nil, append(mirrorFlags, testenv.AllComponents...)...)
 	if err != nil {
 		return err
 	}

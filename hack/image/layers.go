@@ -20,7 +20,7 @@ import (
 	"golang.org/x/crypto/x509roots/fallback/bundle"
 )
 
-// file is an entry of a layer; a name that ends in a slash is a folder.
+// file is an entry of a layer; a name that ends in a slash is a directory.
 type file struct {
 	name    string
 	mode    int64
@@ -28,7 +28,7 @@ type file struct {
 }
 
 // baseLayer holds what a static Go program reads from its system. Nothing
-// comes from the building machine's own, so the same source gives the same digest.
+// is copied from the build machine's system, so the same source gives the same digest.
 func baseLayer(ctx context.Context) (v1.Layer, error) {
 	goroot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
 	if err != nil {
@@ -76,10 +76,6 @@ func layer(files ...file) (v1.Layer, error) {
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil }
 	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
-}
-
-func emptyIndex() v1.ImageIndex {
-	return mutate.IndexMediaType(empty.Index, types.OCIImageIndex)
 }
 
 // addImage returns index with the image of one more platform.

@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
@@ -59,7 +60,7 @@ func publish(ctx context.Context, image, platformList, version string, compile c
 	if err != nil {
 		return "", err
 	}
-	index := emptyIndex()
+	var index v1.ImageIndex = empty.Index
 	for _, platform := range platforms {
 		log.Printf("Building for %s", platform)
 		program, err := compile(ctx, platform, version)

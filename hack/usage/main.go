@@ -25,7 +25,7 @@ func main() {
 	}
 }
 
-// describe writes the help of a command, and then that of each below it.
+// describe writes the help of a command, and then the help of its subcommands.
 func describe(page *strings.Builder, program string, command ...string) error {
 	title := strings.Join(slices.Concat([]string{filepath.Base(program)}, command), " ")
 	output, err := exec.Command(program, append(command, "--help")...).Output()

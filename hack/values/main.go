@@ -51,7 +51,7 @@ func generate(root string) (map[string][]byte, error) {
 	top := groupSchema(values)
 	top["$schema"] = "http://json-schema.org/draft-07/schema#"
 	top["definitions"] = json.RawMessage(definitions)
-	// Helm passes these to a chart that is another's dependency.
+	// Helm passes these to a chart that is a dependency of another chart.
 	top["patternProperties"] = schema{"^global$": schema{"type": "object"}, "^enabled$": schema{"type": "boolean"}}
 	encoded, err := json.MarshalIndent(top, "", "  ")
 	if err != nil {
@@ -60,7 +60,7 @@ func generate(root string) (map[string][]byte, error) {
 	return map[string][]byte{schemaFile: append(encoded, '\n'), referenceFile: reference(values)}, nil
 }
 
-// groupSchema refuses unknown keys, which is what catches a misspelt value.
+// groupSchema rejects unknown keys, so that Helm reports a misspelled value.
 func groupSchema(values []value) schema {
 	properties := schema{}
 	for _, v := range values {
@@ -76,7 +76,7 @@ func groupSchema(values []value) schema {
 func reference(values []value) []byte {
 	var page, general strings.Builder
 	page.WriteString("# Chart values\n\n<!-- Written by `make generate` from " + valuesFile + ". -->\n\n" +
-		"The chart refuses a value that is not listed here. [Operations](../operations.md) shows them in use.\n")
+		"The chart rejects a value that is not listed here. [Operations](../operations.md) shows them in use.\n")
 	const header = "\n## %s\n\n| Value | Default | Meaning |\n|---|---|---|\n"
 	for _, v := range values {
 		if v.children == nil {
@@ -96,6 +96,6 @@ func writeRows(page *strings.Builder, prefix string, v value) {
 	}
 	if v.children == nil {
 		cell := strings.NewReplacer("|", `\|`)
-		fmt.Fprintf(page, "| `%s` | `%s` | %s |\n", prefix+v.name, cell.Replace(v.byDefault), cell.Replace(v.meaning))
+		fmt.Fprintf(page, "| `%s` | `%s` | %s |\n", prefix+v.name, cell.Replace(v.defaultText), cell.Replace(v.meaning))
 	}
 }

@@ -33,9 +33,9 @@ func TestParse(t *testing.T) {
 	}
 	want := []value{
 		{name: "group", children: []value{
-			{name: "count", meaning: "How many.", byDefault: "2", schema: schema{"type": "integer", "minimum": 1, "description": "How many."}},
+			{name: "count", meaning: "How many.", defaultText: "2", schema: schema{"type": "integer", "minimum": 1, "description": "How many."}},
 		}},
-		{name: "limits", meaning: "Free form.", byDefault: "{cpu: 1}", schema: schema{"type": "object", "description": "Free form."}},
+		{name: "limits", meaning: "Free form.", defaultText: "{cpu: 1}", schema: schema{"type": "object", "description": "Free form."}},
 	}
 	if diff := cmp.Diff(want, got, cmp.AllowUnexported(value{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

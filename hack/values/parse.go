@@ -17,9 +17,9 @@ type value struct {
 	name     string
 	children []value
 
-	meaning   string
-	byDefault string
-	schema    schema
+	meaning     string
+	defaultText string
+	schema      schema
 }
 
 var typeOfTag = map[string]string{
@@ -37,7 +37,7 @@ func parse(source []byte) ([]value, error) {
 	return parseGroup(document.Content[0])
 }
 
-// parseGroup takes a mapping with no comment for a group, and all else for a setting.
+// parseGroup treats a mapping without a comment as a group, and everything else as a setting.
 func parseGroup(mapping *yaml.Node) ([]value, error) {
 	var values []value
 	for pair := range slices.Chunk(mapping.Content, 2) {
@@ -80,6 +80,6 @@ func (v *value) describe(comment string, node *yaml.Node) error {
 	flow := *node
 	flow.Style |= yaml.FlowStyle
 	text, err := yaml.Marshal(&flow)
-	v.byDefault = strings.Join(strings.Fields(string(text)), " ")
+	v.defaultText = strings.Join(strings.Fields(string(text)), " ")
 	return err
 }

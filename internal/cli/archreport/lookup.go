@@ -18,22 +18,22 @@ import (
 
 const parallelLookups = 16
 
-// LookUp returns the architectures of a pod's images, less those that are to be ignored.
+// LookUp returns the architectures of a pod's images, except the ignored ones.
 type LookUp func(context.Context, *corev1.Pod) []archfilter.ImageArch
 
 // Images is the distinct images of some workloads.
 type Images struct {
 	byKey map[imageKey]*image
-	// names maps each spelling of an image to the one that the report uses, which is the first that it met.
+	// names maps each spelling of an image to the one that the report uses, which is the first one seen.
 	names, firstSpellings map[string]string
 }
 
 type imageKey struct{ name, os string }
 
 type image struct {
-	// askers has a pod with only this image for each set of pull secrets that it is used with.
-	askers  []*corev1.Pod
-	secrets sets.Set[string]
+	// lookupPods has one pod for each set of pull secrets that the image is used with. Each pod has only this image.
+	lookupPods []*corev1.Pod
+	secrets    sets.Set[string]
 	// answer is empty if the image is to be ignored.
 	answer []archfilter.ImageArch
 }
@@ -52,7 +52,7 @@ func ImagesOf(all []*workloads.Workload) *Images {
 }
 
 func (m *Images) add(pod *corev1.Pod, spelling string) {
-	if _, met := m.names[spelling]; !met {
+	if _, seen := m.names[spelling]; !seen {
 		full := spelling
 		if reference, err := name.ParseReference(spelling); err == nil {
 			full = reference.Name()
@@ -73,15 +73,15 @@ func (m *Images) add(pod *corev1.Pod, spelling string) {
 		return
 	}
 	image.secrets.Insert(secrets)
-	asker := &corev1.Pod{Spec: corev1.PodSpec{
+	lookupPod := &corev1.Pod{Spec: corev1.PodSpec{
 		Containers: []corev1.Container{{Image: key.name}}, ImagePullSecrets: pod.Spec.ImagePullSecrets, OS: &corev1.PodOS{Name: corev1.OSName(key.os)},
 	}}
-	asker.Namespace = pod.Namespace
-	// Asking with a secret first spares a private image a refusal.
-	if secrets != "" && len(image.askers) == 1 && image.secrets.Has("") {
-		image.askers = slices.Insert(image.askers, 0, asker)
+	lookupPod.Namespace = pod.Namespace
+	// Trying a secret first avoids a failed anonymous lookup of a private image.
+	if secrets != "" && len(image.lookupPods) == 1 && image.secrets.Has("") {
+		image.lookupPods = slices.Insert(image.lookupPods, 0, lookupPod)
 	} else {
-		image.askers = append(image.askers, asker)
+		image.lookupPods = append(image.lookupPods, lookupPod)
 	}
 }
 
@@ -92,18 +92,18 @@ func (m *Images) keyOf(pod *corev1.Pod, spelling string) imageKey {
 // Len is the number of times that Resolve will call done.
 func (m *Images) Len() int { return len(m.byKey) }
 
-// Resolve asks about each image once, and again with another workload's pull secrets only if it was refused.
+// Resolve looks up each image once. If access is denied, it tries again with another workload's pull secrets.
 // It calls done, from any goroutine, after each image.
 func (m *Images) Resolve(ctx context.Context, lookUp LookUp, done func()) error {
 	var lookups errgroup.Group
 	lookups.SetLimit(parallelLookups)
 	for _, image := range m.byKey {
 		lookups.Go(func() error {
-			for _, asker := range image.askers {
+			for _, lookupPod := range image.lookupPods {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				if image.answer = lookUp(ctx, asker); !image.wasRefused() {
+				if image.answer = lookUp(ctx, lookupPod); !image.wasDenied() {
 					break
 				}
 			}
@@ -114,8 +114,8 @@ func (m *Images) Resolve(ctx context.Context, lookUp LookUp, done func()) error 
 	return lookups.Wait()
 }
 
-// wasRefused takes in "not found", which is how some registries hide a private image.
-func (i *image) wasRefused() bool {
+// wasDenied includes "not found", which is how some registries hide a private image.
+func (i *image) wasDenied() bool {
 	return slices.ContainsFunc(i.answer, func(a archfilter.ImageArch) bool {
 		return a.Unknown == string(imagearch.Unauthorized) || a.Unknown == string(imagearch.NotFound)
 	})

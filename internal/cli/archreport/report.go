@@ -1,4 +1,4 @@
-// Package archreport tells which workloads can move to an architecture, and which images hold back the rest.
+// Package archreport reports which workloads can move to an architecture, and which images block the rest.
 package archreport
 
 import (
@@ -26,7 +26,7 @@ const (
 	Unknown Status = "unknown"
 )
 
-// Report is the whole answer. Scripts read its JSON form: only add fields.
+// Report is the whole result. Scripts read its JSON form, so never remove or rename a field.
 type Report struct {
 	Arch      string           `json:"arch"`
 	Summary   map[Status]Total `json:"summary"`
@@ -42,7 +42,7 @@ type Total struct {
 	CPU       MilliCPU `json:"cpu"`
 }
 
-// Workload is the verdict on one workload.
+// Workload is the result for one workload.
 type Workload struct {
 	Namespace string `json:"namespace"`
 	Kind      string `json:"kind"`
@@ -85,7 +85,7 @@ func (t Total) plus(w *Workload) Total {
 	return Total{t.Workloads + 1, t.CPU + ptr.Deref(w.CPU, 0)}
 }
 
-// New judges the workloads, whose images must have been resolved.
+// New evaluates the workloads, whose images must have been resolved.
 func New(arch string, found workloads.Found, images *Images) *Report {
 	report := &Report{
 		Arch: arch, Summary: map[Status]Total{Ready: {}, Blocked: {}, Unknown: {}},
@@ -93,7 +93,7 @@ func New(arch string, found workloads.Found, images *Images) *Report {
 	}
 	blockers := map[string]Blocker{}
 	for _, workload := range found.Workloads {
-		w, blocking := judge(workload, images.of(workload), arch)
+		w, blocking := evaluate(workload, images.of(workload), arch)
 		report.Workloads = append(report.Workloads, w)
 		report.Summary[w.Status] = report.Summary[w.Status].plus(&w)
 		for _, image := range blocking {
@@ -114,7 +114,7 @@ func New(arch string, found workloads.Found, images *Images) *Report {
 	return report
 }
 
-func judge(workload *workloads.Workload, images []archfilter.ImageArch, arch string) (w Workload, blocking []archfilter.ImageArch) {
+func evaluate(workload *workloads.Workload, images []archfilter.ImageArch, arch string) (w Workload, blocking []archfilter.ImageArch) {
 	w = Workload{
 		Namespace: workload.Namespace, Kind: workload.Kind, Name: workload.Name, Source: workload.Source, Problem: workload.Problem,
 		Status: Unknown, BlockedBy: []string{}, UnknownImages: []archfilter.UnknownImage{},

@@ -2,7 +2,6 @@ package archreport
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -10,14 +9,7 @@ import (
 	"github.com/usher/usher/internal/cli/table"
 )
 
-// WriteJSON writes the whole report.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
-
-// WriteCSV writes the workloads, or else the blockers: a CSV file holds one table.
+// WriteCSV writes either the workloads or the blockers, because a CSV file holds only one table.
 func (r *Report) WriteCSV(w io.Writer, blockersOnly bool) error {
 	if blockersOnly {
 		return table.CSV(w, r.blockerRows("image", "architectures", "frees_cpu", "frees_workloads", "blocks_cpu", "blocks_workloads"))

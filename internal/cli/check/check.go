@@ -1,4 +1,4 @@
-// Package check admits manifests with no cluster, through the functions that the server calls.
+// Package check admits manifests without a cluster. It uses the same functions that the server calls.
 package check
 
 import (
@@ -35,7 +35,7 @@ type Checker struct {
 
 // Result is the decision on one object.
 type Result struct {
-	// Object is as admission leaves it.
+	// Object includes the changes that admission made.
 	Object   *manifest.Object
 	Denial   field.ErrorList
 	Warnings []string
@@ -76,7 +76,7 @@ func (c *Checker) decide(ctx context.Context, object *manifest.Object, optedOut 
 	for _, path := range object.Repeated {
 		result.Warnings = append(result.Warnings, path+": "+repeatedKey)
 	}
-	if near := c.nearKind(object); ours < 0 && near != "" {
+	if near := c.similarKind(object); ours < 0 && near != "" {
 		result.Warnings = append(result.Warnings, "kind: is not one that Usher checks: "+near)
 	}
 	if _, isWorkload := manifest.PodPath(groupKind); !isWorkload || optedOut || c.Placement == modes.PlacementOff {
@@ -99,7 +99,7 @@ func (c *Checker) place(ctx context.Context, object *manifest.Object) (warnings 
 	return warnings, err
 }
 
-// namespacesAmong stands in for the cluster's Namespaces with those that are among the objects.
+// namespacesAmong returns the Namespaces in the input, which take the place of the cluster's.
 func namespacesAmong(objects []*manifest.Object) *placer.Namespaces {
 	namespaces := &placer.Namespaces{}
 	for _, object := range objects {
@@ -110,8 +110,8 @@ func namespacesAmong(objects []*manifest.Object) *placer.Namespaces {
 	return namespaces
 }
 
-// nearKind keeps a misspelt kind from passing through without a word.
-func (c *Checker) nearKind(object *manifest.Object) string {
+// similarKind suggests one of our kinds if the object's kind looks like a misspelling of it.
+func (c *Checker) similarKind(object *manifest.Object) string {
 	var names []string
 	for _, kind := range c.Kinds {
 		if kind.Group == object.GroupVersionKind().Group {

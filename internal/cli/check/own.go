@@ -19,7 +19,7 @@ import (
 	"github.com/usher/usher/internal/modes"
 )
 
-// The API server's bounds on a request, and on the prefix of a name that it generates.
+// The API server's limits on a request, and on the prefix of a name that it generates.
 const (
 	maxObjectBytes  = 3 << 20
 	maxPrefixLength = 58
@@ -36,7 +36,7 @@ func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (re
 	if !decodes {
 		return review.Result{Denial: denial}, nil
 	}
-	mutation, err := ask(ctx, kind, kind.Mutate, &object.Unstructured)
+	mutation, err := callWebhook(ctx, kind, kind.Mutate, &object.Unstructured)
 	if err != nil {
 		return review.Result{}, err
 	}
@@ -45,7 +45,7 @@ func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (re
 		return review.Result{}, err
 	}
 	named := withName(&mutated)
-	validity, err := ask(ctx, kind, kind.Validate, named)
+	validity, err := callWebhook(ctx, kind, kind.Validate, named)
 	if kind.Mode != modes.Audit {
 		object.Unstructured = mutated
 	}
@@ -56,7 +56,7 @@ func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (re
 	}, err
 }
 
-// decodeStrictly returns what the API server would refuse unread, and whether the rest can still be judged.
+// decodeStrictly returns the errors that the API server would find before admission, and whether the object can still be validated.
 func decodeStrictly(kind admit.Kind, object *manifest.Object, size int) (denial field.ErrorList, decodes bool) {
 	if served := kind.GroupVersion().String(); object.GetAPIVersion() != served {
 		return field.ErrorList{field.NotSupported(field.NewPath("apiVersion"), object.GetAPIVersion(), []string{served})}, false
@@ -68,11 +68,11 @@ func decodeStrictly(kind admit.Kind, object *manifest.Object, size int) (denial 
 	for _, path := range object.Repeated {
 		denial = append(denial, field.Forbidden(field.NewPath(path), repeatedKey))
 	}
-	unknown, mistyped := shape.Check(object.Object, kind.Type, nil)
-	return slices.Concat(denial, unknown, mistyped), len(mistyped) == 0
+	unknown, typeErrors := shape.Check(object.Object, kind.Type, nil)
+	return slices.Concat(denial, unknown, typeErrors), len(typeErrors) == 0
 }
 
-func ask(ctx context.Context, kind admit.Kind, decide review.Func, object *unstructured.Unstructured) (_ review.Result, err error) {
+func callWebhook(ctx context.Context, kind admit.Kind, decide review.Func, object *unstructured.Unstructured) (_ review.Result, err error) {
 	if decide == nil {
 		return review.Result{}, nil
 	}
@@ -89,7 +89,7 @@ func ask(ctx context.Context, kind admit.Kind, decide review.Func, object *unstr
 	return decide(ctx, request)
 }
 
-// withName gives an object that asks for a generated name one of the right length.
+// withName gives an object with generateName a name of the length that the API server would generate.
 func withName(object *unstructured.Unstructured) *unstructured.Unstructured {
 	prefix := object.GetGenerateName()
 	if object.GetName() != "" || prefix == "" {

@@ -19,7 +19,7 @@ import (
 	"github.com/usher/usher/internal/admission/review"
 )
 
-// probeObject is an object that is only ever dry-run. Its spec is the least that the API server passes on to validation.
+// probeObject is an object that is only ever dry-run. Its spec is the smallest that the API server sends to the validating webhooks.
 type probeObject struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -27,7 +27,7 @@ type probeObject struct {
 }
 
 const (
-	// This meets the restricted Pod Security profile, and a quota's demand for requests and limits.
+	// This meets the restricted Pod Security profile, and has the requests and limits that a quota requires.
 	probePod = `{
 		"securityContext": {"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},
 		"containers": [{
@@ -57,15 +57,15 @@ var probes = map[string]struct{ kind, spec string }{
 	"suggestions":                {"Suggestion", "{}"},
 }
 
-// checkAdmission dry-runs an object through each webhook. Failures that have the same mend make one finding.
-func (e *exam) checkAdmission(ctx context.Context) []Finding {
-	if len(e.ours) == 0 {
+// checkAdmission dry-runs an object through each webhook. Failures with the same fix are merged into one finding.
+func (c *checker) checkAdmission(ctx context.Context) []Finding {
+	if len(c.ours) == 0 {
 		return nil
 	}
-	results := make([]Finding, len(e.ours))
+	results := make([]Finding, len(c.ours))
 	var calls sync.WaitGroup
-	for i, w := range e.ours {
-		calls.Go(func() { results[i] = e.dryRun(ctx, w) })
+	for i, w := range c.ours {
+		calls.Go(func() { results[i] = c.dryRun(ctx, w) })
 	}
 	calls.Wait()
 
@@ -73,28 +73,28 @@ func (e *exam) checkAdmission(ctx context.Context) []Finding {
 	affected := map[string][]string{}
 	for i, result := range results {
 		if result.Status != OK {
-			if affected[result.Mend] == nil {
+			if affected[result.Fix] == nil {
 				problems = append(problems, result)
 			}
-			affected[result.Mend] = append(affected[result.Mend], e.ours[i].route())
+			affected[result.Fix] = append(affected[result.Fix], c.ours[i].route())
 		}
 	}
 	for i, p := range problems {
-		problems[i].Message = some(slices.Compact(affected[p.Mend])) + ": " + p.Message
+		problems[i].Message = summarize(slices.Compact(affected[p.Fix])) + ": " + p.Message
 	}
-	return orElse(problems, passed("the API server reached each of the %d webhooks in a dry run", len(e.ours)))
+	return orElse(problems, passed("the API server reached each of the %d webhooks in a dry run", len(c.ours)))
 }
 
-func (e *exam) dryRun(ctx context.Context, w webhook) Finding {
+func (c *checker) dryRun(ctx context.Context, w webhook) Finding {
 	rule := w.rules[0]
 	version := schema.GroupVersion{Group: rule.APIGroups[0], Version: rule.APIVersions[0]}
 	object, known := probes[rule.Resources[0]]
 	if !known {
-		return warning("not called: this program has no probe for %s", rule.Resources[0]).mend("use the usher of the installed version")
+		return warning("not called: this program has no probe for %s", rule.Resources[0]).fix("use the usher command of the installed version")
 	}
-	namespace := e.namespaceFor(w)
+	namespace := c.namespaceFor(w)
 	if namespace == "" {
-		return warning("not called: no namespace is selected").mend("create the namespaces that the job's values list, or correct the list")
+		return warning("not called: no namespace is selected").fix("create the namespaces that the component's values list, or correct the list")
 	}
 	body, err := json.Marshal(probeObject{
 		TypeMeta:   metav1.TypeMeta{APIVersion: version.String(), Kind: object.kind},
@@ -108,22 +108,22 @@ func (e *exam) dryRun(ctx context.Context, w webhook) Finding {
 	if version.Group == "" {
 		root = "/api"
 	}
-	result := e.clientset.CoreV1().RESTClient().Post().AbsPath(path.Join(root, version.String(), "namespaces", namespace, rule.Resources[0])).
+	result := c.clientset.CoreV1().RESTClient().Post().AbsPath(path.Join(root, version.String(), "namespaces", namespace, rule.Resources[0])).
 		Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body(body).Do(ctx)
-	// The answer counts even if something later, such as a policy or a quota, refuses the probe.
+	// The answer counts even if something later, such as a policy or a quota, rejects the probe.
 	if slices.ContainsFunc(result.Warnings(), func(h utilnet.WarningHeader) bool { return h.Text == review.ProbeAnswer(w.route()) }) {
 		return passed("reached")
 	}
-	return e.explain(result.Error())
+	return c.explain(result.Error())
 }
 
 var failedCall = regexp.MustCompile(`failed calling webhook "([^"]+)"`)
 
 // explain says why a dry run that ended with err did not reach its webhook.
-func (e *exam) explain(err error) Finding {
+func (c *checker) explain(err error) Finding {
 	if err == nil {
-		return failed("a dry run was admitted without Usher, so real requests are too").
-			mend("mend the other failures first; if there are none, the API server's log has the cause after \"failing open\"")
+		return failed("a dry run was admitted without Usher, so real requests also skip Usher").
+			fix("fix the other failures first; if there are none, search the API server's log for \"failing open\"")
 	}
 	text := err.Error()
 	call := failedCall.FindStringSubmatch(text)
@@ -135,25 +135,25 @@ func (e *exam) explain(err error) Finding {
 	}
 	switch finding := failed("%s", text); {
 	case !strings.HasSuffix(call[1], ".usher.dev"):
-		return finding.mend("repair or remove the webhook %s, which is not Usher's", call[1])
+		return finding.fix("repair or remove the webhook %s, which is not Usher's", call[1])
 	case has("certificate required", "unknown certificate authority", "bad certificate"):
-		return finding.mend("give the API server a client certificate that certs.clientCA signed, or unset that value")
+		return finding.fix("give the API server a client certificate that certs.clientCA signed, or unset that value")
 	case has(probe.WrongName):
-		return finding.mend("%s; otherwise %s", probe.MovePort, e.provider().renew)
+		return finding.fix("%s; otherwise %s", probe.MovePort, c.provider().renew)
 	case has("x509:", "unable to load root certificates"):
-		return finding.mend("%s", e.provider().trust)
+		return finding.fix("%s", c.provider().trust)
 	case has("could not find the requested resource"):
-		return finding.mend("the replicas run in another mode than the webhooks were made for: finish the rollout, or %s", reapply)
+		return finding.fix("the webhooks are configured for another mode than the replicas run in: finish the rollout, or %s", reapply)
 	case has("deadline exceeded", "timeout awaiting", "Timeout exceeded", "i/o timeout", "Address is not allowed"):
-		return finding.mend("let the control plane reach the pods' port: check its firewall and networkPolicy.apiServer, or set hostNetwork=true")
+		return finding.fix("let the control plane reach the pods' port: check its firewall and networkPolicy.apiServer, or set hostNetwork=true")
 	default:
-		return finding.mend("see that the Service %s/%s exists and has a ready replica behind it", e.Namespace, objectName)
+		return finding.fix("check that the Service %s/%s exists and has a ready replica behind it", c.Namespace, objectName)
 	}
 }
 
-// namespaceFor returns a namespace in which the webhook is called, or "". It prefers default, which seldom has a policy.
-func (e *exam) namespaceFor(w webhook) (name string) {
-	for _, namespace := range e.namespaces {
+// namespaceFor returns a namespace in which the webhook is called, or "". It prefers default, which rarely has a policy.
+func (c *checker) namespaceFor(w webhook) (name string) {
+	for _, namespace := range c.namespaces {
 		if namespace.Status.Phase == corev1.NamespaceActive && w.covers(&namespace) && (name == "" || namespace.Name == metav1.NamespaceDefault) {
 			name = namespace.Name
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/usher/usher/internal/modes"
 )
 
-// The names of the jobs, which are those of their flags and chart values.
+// The names of the components, which are also the names of their flags and chart values.
 const (
 	placement   = "placement"
 	spark       = "spark"
@@ -16,32 +16,32 @@ const (
 	mirroring   = "mirroring"
 )
 
-// Jobs holds each job's mode and namespaces, by its name.
-type Jobs map[string]*job
+// Components holds the mode and namespaces of each component, by name.
+type Components map[string]*component
 
-type job struct {
+type component struct {
 	mode       pflag.Value
 	namespaces []string // empty for all
 }
 
-// BindJobs adds the server's mode and namespace flags, with its defaults.
-func BindJobs(flags *pflag.FlagSet) Jobs {
+// BindComponents adds the server's mode and namespace flags, with its defaults.
+func BindComponents(flags *pflag.FlagSet) Components {
 	new(modes.Placement).Bind(flags)
 	new(modes.Workload).Bind(flags, spark, "SparkApplications")
 	new(modes.Workload).Bind(flags, experiments, "Experiments")
 	new(modes.Mirroring).Bind(flags)
-	jobs := Jobs{}
+	components := Components{}
 	for _, name := range []string{placement, spark, experiments, mirroring} {
-		jobs[name] = &job{mode: flags.Lookup(name).Value}
-		flags.StringSliceVar(&jobs[name].namespaces, name+"-namespaces", nil, "Confine "+name+" to these namespaces; without it, all")
+		components[name] = &component{mode: flags.Lookup(name).Value}
+		flags.StringSliceVar(&components[name].namespaces, name+"-namespaces", nil, "Limit "+name+" to these namespaces (default all)")
 	}
-	return jobs
+	return components
 }
 
-func (j *job) is(mode modes.Workload) bool { return j.mode.String() == string(mode) }
+func (c *component) is(mode modes.Workload) bool { return c.mode.String() == string(mode) }
 
-// someFlags returns a set that reads the flags added to it from another program's arguments, and passes over the others.
-func someFlags() *pflag.FlagSet {
+// lenientFlags returns a flag set for parsing another program's arguments. It ignores the flags that were not added to it.
+func lenientFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	flags.SetOutput(io.Discard)

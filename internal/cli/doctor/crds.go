@@ -21,9 +21,9 @@ import (
 
 // customKind is one of our kinds.
 type customKind struct {
-	job      string
-	resource schema.GroupVersionResource
-	goType   reflect.Type
+	component string
+	resource  schema.GroupVersionResource
+	goType    reflect.Type
 }
 
 func (k customKind) crdName() string { return k.resource.GroupResource().String() }
@@ -36,57 +36,58 @@ var customKinds = []customKind{
 	{experiments, katibv1beta1.GroupVersion.WithResource("suggestions"), reflect.TypeFor[katibv1beta1.Suggestion]()},
 }
 
-// judgeCRDs collects what judge says of the CRD of each kind whose job is on. The CRD is nil if it is missing.
-func (e *exam) judgeCRDs(ctx context.Context, judge func(customKind, *apiextensionsv1.CustomResourceDefinition) []Finding) (problems []Finding) {
+// evaluateCRDs calls evaluate for the CRD of each kind whose component is on, and collects the findings.
+// The CRD is nil if it is missing.
+func (c *checker) evaluateCRDs(ctx context.Context, evaluate func(customKind, *apiextensionsv1.CustomResourceDefinition) []Finding) (problems []Finding) {
 	for _, kind := range customKinds {
-		if e.Jobs[kind.job].is(modes.Off) {
+		if c.Components[kind.component].is(modes.Off) {
 			continue
 		}
 		crd := &apiextensionsv1.CustomResourceDefinition{}
-		if err := e.client.Get(ctx, client.ObjectKey{Name: kind.crdName()}, crd); apierrors.IsNotFound(err) {
+		if err := c.client.Get(ctx, client.ObjectKey{Name: kind.crdName()}, crd); apierrors.IsNotFound(err) {
 			crd = nil
 		} else if err != nil {
 			return append(problems, unknown("read the CRDs", err))
 		}
-		problems = append(problems, judge(kind, crd)...)
+		problems = append(problems, evaluate(kind, crd)...)
 	}
 	return problems
 }
 
-func (e *exam) checkCRDs(ctx context.Context) []Finding {
-	return orElse(e.judgeCRDs(ctx, e.judgeCRD), passed("each job's kinds are served"))
+func (c *checker) checkCRDs(ctx context.Context) []Finding {
+	return orElse(c.evaluateCRDs(ctx, c.evaluateCRD), passed("the kinds of each component are served"))
 }
 
-func (e *exam) judgeCRD(kind customKind, crd *apiextensionsv1.CustomResourceDefinition) []Finding {
+func (c *checker) evaluateCRD(kind customKind, crd *apiextensionsv1.CustomResourceDefinition) []Finding {
 	const install = "apply the chart with crds.install=true, or its files/crds with `kubectl apply --server-side`"
 	name, version := kind.crdName(), kind.resource.Version
-	full, mend := e.Jobs[kind.job].is(modes.Full), install
+	full, fix := c.Components[kind.component].is(modes.Full), install
 	if !full {
-		mend = "install or upgrade the peer, whose CRD it is in this mode, or set " + kind.job + ".mode to full or off"
+		fix = "install or upgrade the upstream operator, which owns the CRD in this mode, or set " + kind.component + ".mode to full or off"
 	}
 	switch {
 	case crd == nil:
-		return []Finding{failed("the CRD %s is missing", name).mend("%s", mend)}
+		return []Finding{failed("the CRD %s is missing", name).fix("%s", fix)}
 	case crd.DeletionTimestamp != nil:
 		return []Finding{failed("the CRD %s is being deleted, so no object of it can be created", name).
-			mend("remove the finalizers of the objects that `kubectl get %s -A` still lists, then %s", name, mend)}
+			fix("remove the finalizers of the objects that `kubectl get %s -A` still lists, then %s", name, fix)}
 	case !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established):
-		return []Finding{failed("the CRD %s is not established", name).mend("resolve the conflict that `kubectl describe crd %s` names", name)}
+		return []Finding{failed("the CRD %s is not established", name).fix("resolve the conflict that `kubectl describe crd %s` names", name)}
 	case !apihelpers.HasServedCRDVersion(crd, version):
-		return []Finding{failed("the CRD %s does not serve %s", name, version).mend("%s", mend)}
+		return []Finding{failed("the CRD %s does not serve %s", name, version).fix("%s", fix)}
 	case !full:
 		return nil
 	}
 	served := crd.Spec.Versions[slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version })]
 	if served.Subresources == nil || served.Subresources.Status == nil {
-		return []Finding{failed("the CRD %s has no status subresource", name).mend(install)}
+		return []Finding{failed("the CRD %s has no status subresource", name).fix(install)}
 	}
 	if served.Schema == nil || served.Schema.OpenAPIV3Schema == nil {
 		return nil
 	}
 	// A warning, since this program may be newer than the installation.
 	if lost := pruned(kind.goType, served.Schema.OpenAPIV3Schema, ""); len(lost) > 0 {
-		return []Finding{warning("the CRD %s is a peer's or an older one, and drops the fields %s", name, some(lost)).mend(install)}
+		return []Finding{warning("the CRD %s is an upstream or older version, and drops the fields %s", name, summarize(lost)).fix(install)}
 	}
 	return nil
 }
@@ -109,6 +110,7 @@ func pruned(t reflect.Type, s *apiextensionsv1.JSONSchemaProps, path string) (lo
 	return lost
 }
 
+// jsonFields leaves out the fields of embedded Kubernetes types, which shape.Fields would include.
 func jsonFields(t reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
 	for field := range t.Fields() {
@@ -123,15 +125,15 @@ func jsonFields(t reflect.Type) map[string]reflect.Type {
 }
 
 // checkCRDOwners looks for CRDs that would stop `helm install`, and for those that it would leave missing.
-func (e *exam) checkCRDOwners(ctx context.Context) []Finding {
-	return orElse(e.judgeCRDs(ctx, func(kind customKind, crd *apiextensionsv1.CustomResourceDefinition) []Finding {
+func (c *checker) checkCRDOwners(ctx context.Context) []Finding {
+	return orElse(c.evaluateCRDs(ctx, func(kind customKind, crd *apiextensionsv1.CustomResourceDefinition) []Finding {
 		switch {
-		case !e.Jobs[kind.job].is(modes.Full):
-			return e.judgeCRD(kind, crd)
+		case !c.Components[kind.component].is(modes.Full):
+			return c.evaluateCRD(kind, crd)
 		case crd != nil && crd.Labels["app.kubernetes.io/name"] != objectName:
 			return []Finding{warning("the CRD %s exists and is not the chart's, so Helm will refuse to install it", kind.crdName()).
-				mend("take it over with `helm install --take-ownership`, or set crds.install=false")}
+				fix("take it over with `helm install --take-ownership`, or set crds.install=false")}
 		}
 		return nil
-	}), passed("no CRD is in the way"))
+	}), passed("no CRD conflicts with the chart"))
 }

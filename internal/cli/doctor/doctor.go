@@ -1,9 +1,10 @@
-// Package doctor examines a cluster for what would keep Usher from working. It stores nothing there.
+// Package doctor checks a cluster for problems that would keep Usher from working. It stores nothing there.
 package doctor
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,24 +16,24 @@ import (
 	"github.com/usher/usher/internal/kube"
 )
 
-// Options say what to examine.
+// Options say what to check.
 type Options struct {
-	// BeforeInstall asks whether Usher could be installed with Jobs, and not whether an installation works.
+	// BeforeInstall asks whether Usher could be installed with Components, instead of whether an installation works.
 	BeforeInstall bool
-	// Jobs and Namespace are assumed where no installation shows its own.
-	Jobs      Jobs
-	Namespace string
+	// Components and Namespace are used if no installation is found. Otherwise they are read from it.
+	Components Components
+	Namespace  string
 	// GateLimit is how long a pod may have been gated.
 	GateLimit time.Duration
 }
 
-// exam is what the checks share. None of them changes it.
-type exam struct {
+// checker holds what the checks share. They run concurrently, so none of them changes it.
+type checker struct {
 	Options
 	config    *rest.Config
 	client    client.Client
 	clientset kubernetes.Interface
-	facts
+	input
 }
 
 type check struct {
@@ -40,70 +41,67 @@ type check struct {
 	run  func(context.Context) []Finding
 }
 
-// Run returns the findings of every check, in a fixed order. It fails if it cannot learn what is installed.
+// Run returns the findings of every check, in a fixed order. It fails if it cannot read what is installed.
 func Run(ctx context.Context, config *rest.Config, options Options) ([]Finding, error) {
-	e := &exam{Options: options, config: rest.CopyConfig(config)}
-	if err := e.connect(); err != nil {
+	c := &checker{Options: options, config: rest.CopyConfig(config)}
+	if err := c.connect(); err != nil {
 		return nil, err
 	}
-	if err := e.gather(ctx); err != nil {
+	if err := c.gather(ctx); err != nil {
 		return nil, err
 	}
-	checks := e.checks()
+	checks := c.checks()
 	results := make([][]Finding, len(checks))
 	var running sync.WaitGroup
-	for i, c := range checks {
-		running.Go(func() { results[i] = c.run(ctx) })
+	for i, check := range checks {
+		running.Go(func() {
+			results[i] = check.run(ctx)
+			for j := range results[i] {
+				results[i][j].Check = check.name
+			}
+		})
 	}
 	running.Wait()
-
-	var findings []Finding
-	for i, result := range results {
-		for _, finding := range result {
-			finding.Check = checks[i].name
-			findings = append(findings, finding)
-		}
-	}
-	return findings, nil
+	return slices.Concat(results...), nil
 }
 
-func (e *exam) connect() (err error) {
-	e.config.WarningHandlerWithContext = rest.NoWarnings{}
+func (c *checker) connect() (err error) {
+	c.config.WarningHandlerWithContext = rest.NoWarnings{}
 	kinds := kube.Scheme()
 	if err := apiextensionsv1.AddToScheme(kinds); err != nil {
 		return err
 	}
-	if e.client, err = client.New(e.config, client.Options{Scheme: kinds}); err != nil {
+	if c.client, err = client.New(c.config, client.Options{Scheme: kinds}); err != nil {
 		return err
 	}
-	e.clientset, err = kubernetes.NewForConfig(e.config)
+	c.clientset, err = kubernetes.NewForConfig(c.config)
 	return err
 }
 
-func (e *exam) checks() []check {
-	version, peers, gates := check{"kubernetes", e.checkVersion}, check{"peers", e.checkPeers}, check{"gates", e.checkGates}
-	unchecked := check{"experiments", e.uncheckedExperiments}
+func (c *checker) checks() []check {
+	version, upstream, gates := check{"kubernetes", c.checkVersion}, check{"peers", c.checkUpstream}, check{"gates", c.checkGates}
+	unchecked := check{"experiments", c.uncheckedExperiments}
 	switch {
-	case e.BeforeInstall:
-		return []check{version, {"crds", e.checkCRDOwners}, {"certificate", e.checkCertManager}, peers, unchecked}
-	case e.deployment == nil && len(e.ours) == 0:
-		return []check{version, {"server", e.reportAbsence}, gates, peers}
+	case c.BeforeInstall:
+		return []check{version, {"crds", c.checkCRDOwners}, {"certificate", c.checkCertManager}, upstream, unchecked}
+	case c.deployment == nil && len(c.ours) == 0:
+		return []check{version, {"server", c.reportAbsence}, gates, upstream}
 	}
 	return []check{
 		version,
-		{"server", e.checkServer},
-		{"crds", e.checkCRDs},
-		{"webhooks", e.checkWebhooks},
-		{"certificate", e.checkCertificates},
-		{"admission", e.checkAdmission},
-		{"leader", e.checkLeader},
+		{"server", c.checkServer},
+		{"crds", c.checkCRDs},
+		{"webhooks", c.checkWebhooks},
+		{"certificate", c.checkCertificates},
+		{"admission", c.checkAdmission},
+		{"leader", c.checkLeader},
 		gates,
-		peers,
+		upstream,
 		unchecked,
 	}
 }
 
 // logs is the command that shows the server's log.
-func (e *exam) logs() string {
-	return fmt.Sprintf("`kubectl -n %s logs deployment/%s`", e.Namespace, objectName)
+func (c *checker) logs() string {
+	return fmt.Sprintf("`kubectl -n %s logs deployment/%s`", c.Namespace, objectName)
 }

@@ -86,7 +86,7 @@ func TestCertificates(t *testing.T) {
 			Service:  &registration.ServiceReference{Namespace: "system", Name: "usher"},
 			CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.root.Raw}),
 		}}
-		if got := (provider{renews: c.renews}).judge(chain, []webhook{w}, now); got.Status != c.want || !strings.Contains(got.Message, c.words) {
+		if got := (provider{renews: c.renews}).evaluate(chain, []webhook{w}, now); got.Status != c.want || !strings.Contains(got.Message, c.words) {
 			t.Errorf("%s: got %v, want %s with %q", name, got, c.want, c.words)
 		}
 	}
@@ -110,20 +110,20 @@ func TestChainIsReadFromAServerThatWantsAClientCertificate(t *testing.T) {
 
 func TestVersions(t *testing.T) {
 	for text, want := range map[string]Status{"v1.29.15": Failed, "v1.30.0-eks-036c24b": OK, "v1.34.3+k3s1": OK, "": Unknown} {
-		if got := judgeVersion(text); got.Status != want {
+		if got := evaluateVersion(text); got.Status != want {
 			t.Errorf("%q: got %v, want %s", text, got, want)
 		}
 	}
 }
 
-func TestMendsOfFailedCalls(t *testing.T) {
-	for cause, mend := range map[string]string{
+func TestFixesOfFailedCalls(t *testing.T) {
+	for cause, fix := range map[string]string{
 		`Post "https://usher": context deadline exceeded`: "firewall",
 		`remote error: tls: certificate required`:         "certs.clientCA",
 		`no endpoints available for service "usher"`:      "ready replica",
 	} {
-		if got := new(exam).explain(errors.New(`failed calling webhook "trials.usher.dev": ` + cause)); got.Status != Failed || !strings.Contains(got.Mend, mend) {
-			t.Errorf("%s: got %v, want a mend with %q", cause, got, mend)
+		if got := new(checker).explain(errors.New(`failed calling webhook "trials.usher.dev": ` + cause)); got.Status != Failed || !strings.Contains(got.Fix, fix) {
+			t.Errorf("%s: got %v, want a fix with %q", cause, got, fix)
 		}
 	}
 }
@@ -149,11 +149,11 @@ func TestWhereTheSparkOperatorActs(t *testing.T) {
 	} {
 		d := &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Replicas: &c.replicas}}
 		d.Spec.Template.Spec.Containers = []corev1.Container{{Image: c.image, Args: strings.Fields(c.args)}}
-		e := &exam{Options: Options{Jobs: Jobs{spark: {namespaces: []string{"a", "b", "c"}}}}}
+		e := &checker{Options: Options{Components: Components{spark: {namespaces: []string{"a", "b", "c"}}}}}
 		e.namespaces = []corev1.Namespace{*e.namespace("c")}
 		e.namespaces[0].Labels["team"] = "c"
 		var got []string
-		if theirs, runs := peers[0].controllerIn(d); runs {
+		if theirs, runs := operators[0].controllerIn(d); runs {
 			got = e.shared(spark, theirs)
 		}
 		if !slices.Equal(got, c.want) {

@@ -28,10 +28,10 @@ type endpoint struct {
 	dial func(context.Context) (net.Conn, error)
 }
 
-// endpoints returns what stands behind a webhook's URL or Service, or the reason that nothing does.
-func (e *exam) endpoints(ctx context.Context, w webhook) ([]endpoint, []Finding) {
+// endpoints returns the servers behind a webhook's URL or Service, or findings that say why there are none.
+func (c *checker) endpoints(ctx context.Context, w webhook) ([]endpoint, []Finding) {
 	if w.target.Service != nil {
-		return e.replicas(ctx, w.target.Service)
+		return c.replicas(ctx, w.target.Service)
 	}
 	address := net.JoinHostPort(w.url().Hostname(), cmp.Or(w.url().Port(), "443"))
 	return []endpoint{{address, func(ctx context.Context) (net.Conn, error) {
@@ -39,33 +39,33 @@ func (e *exam) endpoints(ctx context.Context, w webhook) ([]endpoint, []Finding)
 	}}}, nil
 }
 
-func (e *exam) replicas(ctx context.Context, ref *registration.ServiceReference) ([]endpoint, []Finding) {
+func (c *checker) replicas(ctx context.Context, ref *registration.ServiceReference) ([]endpoint, []Finding) {
 	var service corev1.Service
 	key := client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}
-	if err := e.client.Get(ctx, key, &service); apierrors.IsNotFound(err) {
-		return nil, []Finding{failed("none is served: the webhooks call the Service %s, which does not exist", key).mend(reapply)}
+	if err := c.client.Get(ctx, key, &service); apierrors.IsNotFound(err) {
+		return nil, []Finding{failed("no certificate is served: the webhooks call the Service %s, which does not exist", key).fix(reapply)}
 	} else if err != nil {
 		return nil, []Finding{unknown("read Usher's Service", err)}
 	}
 	port := ptr.Deref(ref.Port, 443)
 	i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port })
 	if i < 0 {
-		return nil, []Finding{failed("none is served: the Service %s has no port %d", key, port).mend(reapply)}
+		return nil, []Finding{failed("no certificate is served: the Service %s has no port %d", key, port).fix(reapply)}
 	}
 	var pods corev1.PodList
-	if err := e.client.List(ctx, &pods, client.InNamespace(ref.Namespace), client.MatchingLabels(service.Spec.Selector)); err != nil {
+	if err := c.client.List(ctx, &pods, client.InNamespace(ref.Namespace), client.MatchingLabels(service.Spec.Selector)); err != nil {
 		return nil, []Finding{unknown("list Usher's pods", err)}
 	}
 	var ready []endpoint
 	for _, pod := range pods.Items {
 		target := containerPort(&pod, service.Spec.Ports[i].TargetPort)
 		if target != 0 && pod.DeletionTimestamp == nil && condition(&pod, corev1.PodReady).Status == corev1.ConditionTrue {
-			ready = append(ready, endpoint{pod.Name, func(ctx context.Context) (net.Conn, error) { return e.forward(ctx, &pod, target) }})
+			ready = append(ready, endpoint{pod.Name, func(ctx context.Context) (net.Conn, error) { return c.forward(ctx, &pod, target) }})
 		}
 	}
 	if len(ready) == 0 {
-		return nil, []Finding{failed("none is served: the Service %s selects no ready pod", key).
-			mend("bring a replica up; if one is ready, the Service was edited: %s", reapply)}
+		return nil, []Finding{failed("no certificate is served: the Service %s selects no ready pod", key).
+			fix("start a replica; if one is ready, the Service was edited: %s", reapply)}
 	}
 	return ready, nil
 }
@@ -84,12 +84,12 @@ func containerPort(pod *corev1.Pod, target intstr.IntOrString) int32 {
 
 // forward connects to a pod's port through its kubelet, as kubectl port-forward does, but opens no local port.
 // The connection lasts until ctx ends.
-func (e *exam) forward(ctx context.Context, pod *corev1.Pod, port int32) (net.Conn, error) {
-	transport, upgrader, err := spdy.RoundTripperFor(e.config)
+func (c *checker) forward(ctx context.Context, pod *corev1.Pod, port int32) (net.Conn, error) {
+	transport, upgrader, err := spdy.RoundTripperFor(c.config)
 	if err != nil {
 		return nil, err
 	}
-	url := e.clientset.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("portforward").URL()
+	url := c.clientset.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("portforward").URL()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url.String(), nil)
 	if err != nil {
 		return nil, err

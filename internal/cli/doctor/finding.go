@@ -10,26 +10,26 @@ import (
 	"github.com/usher/usher/internal/cli/table"
 )
 
-// Status is how a check came out.
+// Status is the outcome of a check.
 type Status string
 
 // The values of Status.
 const (
 	OK      Status = "ok"
-	Warning Status = "warning" // works for now, or may be meant
+	Warning Status = "warning" // works for now, or may be intended
 	Unknown Status = "unknown" // could not be checked
 	Failed  Status = "failed"
 )
 
-// Finding is one result of a check. Any but an OK one has a mend.
+// Finding is one result of a check. Every finding that is not OK has a fix.
 type Finding struct {
 	Check   string `json:"check"`
 	Status  Status `json:"status"`
 	Message string `json:"message"`
-	Mend    string `json:"mend,omitempty"`
+	Fix     string `json:"mend,omitempty"`
 }
 
-// reapply is the mend for an object of the chart that was changed or removed.
+// reapply is the fix for an object of the chart that was changed or removed.
 const reapply = "apply the chart again with `helm upgrade`, which restores it"
 
 func passed(format string, args ...any) Finding {
@@ -44,21 +44,21 @@ func failed(format string, args ...any) Finding {
 	return Finding{Status: Failed, Message: fmt.Sprintf(format, args...)}
 }
 
-// unknown reports that an error kept a check from doing what the words say.
-func unknown(words string, err error) Finding {
-	f := Finding{Status: Unknown, Message: fmt.Sprintf("could not %s: %v", words, err)}
+// unknown reports that an error prevented an action that a check needs.
+func unknown(action string, err error) Finding {
+	f := Finding{Status: Unknown, Message: fmt.Sprintf("could not %s: %v", action, err)}
 	if apierrors.IsForbidden(err) {
-		return f.mend("run this as a user who may")
+		return f.fix("run this as a user who has that permission")
 	}
-	return f.mend("remove that cause, or raise --timeout, and run this again")
+	return f.fix("fix that error, or raise --timeout, and run this again")
 }
 
-func (f Finding) mend(format string, args ...any) Finding {
-	f.Mend = fmt.Sprintf(format, args...)
+func (f Finding) fix(format string, args ...any) Finding {
+	f.Fix = fmt.Sprintf(format, args...)
 	return f
 }
 
-// orElse returns the problems, or the good news if there are none.
+// orElse returns the problems, or the OK finding if there are none.
 func orElse(problems []Finding, good Finding) []Finding {
 	if len(problems) == 0 {
 		return []Finding{good}
@@ -66,8 +66,8 @@ func orElse(problems []Finding, good Finding) []Finding {
 	return problems
 }
 
-// some lists the first few names, and counts the others.
-func some(names []string) string {
+// summarize lists the first few names, and counts the others.
+func summarize(names []string) string {
 	const shown = 5
 	if len(names) > shown {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
@@ -75,7 +75,7 @@ func some(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// WriteText prints each finding on a line, with its mend below.
+// WriteText prints each finding on a line, with its fix below.
 func WriteText(w io.Writer, findings []Finding) error {
 	var rows [][]string
 	for _, f := range findings {
@@ -84,8 +84,8 @@ func WriteText(w io.Writer, findings []Finding) error {
 			status = strings.ToUpper(status)
 		}
 		rows = append(rows, []string{status, f.Check, f.Message})
-		if f.Mend != "" {
-			rows = append(rows, []string{"", "", "mend: " + f.Mend})
+		if f.Fix != "" {
+			rows = append(rows, []string{"", "", "fix: " + f.Fix})
 		}
 	}
 	return table.Text(w, rows)

@@ -13,24 +13,24 @@ import (
 )
 
 // checkGates looks at every pod that has no node, and not only at those with our label, which may have been removed.
-func (e *exam) checkGates(ctx context.Context) []Finding {
+func (c *checker) checkGates(ctx context.Context) []Finding {
 	var stuck []string
-	var byHand string
-	err := each(ctx, e.clientset.CoreV1().Pods("").List, metav1.ListOptions{FieldSelector: "spec.nodeName="}, func(pod *corev1.Pod) {
+	var manualFix string
+	err := each(ctx, c.clientset.CoreV1().Pods("").List, metav1.ListOptions{FieldSelector: "spec.nodeName="}, func(pod *corev1.Pod) {
 		gate := slices.Index(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: archfilter.Gate})
-		if gate < 0 || pod.DeletionTimestamp != nil || time.Since(pod.CreationTimestamp.Time) <= e.GateLimit {
+		if gate < 0 || pod.DeletionTimestamp != nil || time.Since(pod.CreationTimestamp.Time) <= c.GateLimit {
 			return
 		}
-		if stuck = append(stuck, pod.Namespace+"/"+pod.Name); byHand == "" {
-			byHand = fmt.Sprintf(`kubectl -n %s patch pod %s --type=json -p '[{"op":"remove","path":"/spec/schedulingGates/%d"}]'`, pod.Namespace, pod.Name, gate)
+		if stuck = append(stuck, pod.Namespace+"/"+pod.Name); manualFix == "" {
+			manualFix = fmt.Sprintf(`kubectl -n %s patch pod %s --type=json -p '[{"op":"remove","path":"/spec/schedulingGates/%d"}]'`, pod.Namespace, pod.Name, gate)
 		}
 	})
 	switch {
 	case err != nil:
 		return []Finding{unknown("list the unscheduled pods", err)}
 	case len(stuck) > 0:
-		return []Finding{failed("the gate %s has held these pods for over %s: %s", archfilter.Gate, e.GateLimit, some(stuck)).
-			mend("a leader lifts it from pods labelled %s=%s in placement's namespaces; to lift one yourself: `%s`", archfilter.GatedLabel, archfilter.GatedValue, byHand)}
+		return []Finding{failed("the gate %s has held these pods for over %s: %s", archfilter.Gate, c.GateLimit, summarize(stuck)).
+			fix("the leader removes it from pods labelled %s=%s in placement's namespaces; to remove one yourself: `%s`", archfilter.GatedLabel, archfilter.GatedValue, manualFix)}
 	}
-	return []Finding{passed("no pod has been gated for over %s", e.GateLimit)}
+	return []Finding{passed("no pod has been gated for over %s", c.GateLimit)}
 }

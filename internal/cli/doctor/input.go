@@ -26,8 +26,8 @@ const (
 	validating = "validatingwebhookconfiguration"
 )
 
-// facts are what is read once, before the checks.
-type facts struct {
+// input is what is read from the cluster once, before the checks run.
+type input struct {
 	namespaces   []corev1.Namespace
 	ours, others []webhook          // those that have rules
 	deployment   *appsv1.Deployment // nil if there is none
@@ -69,84 +69,85 @@ func (w webhook) covers(namespace *corev1.Namespace) bool {
 	return err == nil && selector.Matches(labels.Set(namespace.Labels))
 }
 
-func (e *exam) gather(ctx context.Context) error {
+func (c *checker) gather(ctx context.Context) error {
 	var namespaces corev1.NamespaceList
-	if err := e.client.List(ctx, &namespaces); err != nil {
+	if err := c.client.List(ctx, &namespaces); err != nil {
 		return fmt.Errorf("listing the namespaces: %w", err)
 	}
-	e.namespaces = namespaces.Items
-	if err := e.gatherWebhooks(ctx); err != nil {
+	c.namespaces = namespaces.Items
+	if err := c.gatherWebhooks(ctx); err != nil {
 		return fmt.Errorf("listing the webhook configurations: %w", err)
 	}
-	if e.BeforeInstall {
+	if c.BeforeInstall {
 		return nil
 	}
-	if err := e.gatherDeployment(ctx); err != nil {
+	if err := c.gatherDeployment(ctx); err != nil {
 		return fmt.Errorf("reading Usher's Deployment: %w", err)
 	}
 	return nil
 }
 
-func (e *exam) gatherWebhooks(ctx context.Context) error {
+func (c *checker) gatherWebhooks(ctx context.Context) error {
 	var mutators registration.MutatingWebhookConfigurationList
-	if err := e.client.List(ctx, &mutators); err != nil {
+	if err := c.client.List(ctx, &mutators); err != nil {
 		return err
 	}
-	for _, c := range mutators.Items {
-		for _, w := range c.Webhooks {
-			e.add(c.ObjectMeta, webhook{mutating, c.Name, w.Name, w.ClientConfig, w.Rules, w.NamespaceSelector, w.ObjectSelector, w.FailurePolicy})
+	for _, item := range mutators.Items {
+		for _, w := range item.Webhooks {
+			c.add(item.ObjectMeta, webhook{mutating, item.Name, w.Name, w.ClientConfig, w.Rules, w.NamespaceSelector, w.ObjectSelector, w.FailurePolicy})
 		}
 	}
 	var validators registration.ValidatingWebhookConfigurationList
-	if err := e.client.List(ctx, &validators); err != nil {
+	if err := c.client.List(ctx, &validators); err != nil {
 		return err
 	}
-	for _, c := range validators.Items {
-		for _, w := range c.Webhooks {
-			e.add(c.ObjectMeta, webhook{validating, c.Name, w.Name, w.ClientConfig, w.Rules, w.NamespaceSelector, w.ObjectSelector, w.FailurePolicy})
+	for _, item := range validators.Items {
+		for _, w := range item.Webhooks {
+			c.add(item.ObjectMeta, webhook{validating, item.Name, w.Name, w.ClientConfig, w.Rules, w.NamespaceSelector, w.ObjectSelector, w.FailurePolicy})
 		}
 	}
 	return nil
 }
 
-func (f *facts) add(configuration metav1.ObjectMeta, w webhook) {
+func (in *input) add(configuration metav1.ObjectMeta, w webhook) {
 	switch {
 	case len(w.rules) == 0:
 	case configuration.Name == objectName:
-		f.ours = append(f.ours, w)
-		f.injected = f.injected || metav1.HasAnnotation(configuration, "cert-manager.io/inject-ca-from")
+		in.ours = append(in.ours, w)
+		in.injected = in.injected || metav1.HasAnnotation(configuration, "cert-manager.io/inject-ca-from")
 	default:
-		f.others = append(f.others, w)
+		in.others = append(in.others, w)
 	}
 }
 
-// gatherDeployment finds the server, where the webhooks point or else by its label, and takes the settings from its arguments.
-func (e *exam) gatherDeployment(ctx context.Context) error {
+// gatherDeployment finds the server by its label, in the namespace that the webhooks point to if there is one.
+// It reads the settings from the server's arguments.
+func (c *checker) gatherDeployment(ctx context.Context) error {
 	filters := []client.ListOption{client.MatchingFields{"metadata.name": objectName}, client.MatchingLabels{"app.kubernetes.io/name": objectName}}
-	if i := slices.IndexFunc(e.ours, func(w webhook) bool { return w.target.Service != nil }); i >= 0 {
-		e.Namespace = e.ours[i].target.Service.Namespace
-		filters = append(filters, client.InNamespace(e.Namespace))
+	if i := slices.IndexFunc(c.ours, func(w webhook) bool { return w.target.Service != nil }); i >= 0 {
+		c.Namespace = c.ours[i].target.Service.Namespace
+		filters = append(filters, client.InNamespace(c.Namespace))
 	}
 	var deployments appsv1.DeploymentList
-	if err := e.client.List(ctx, &deployments, filters...); err != nil || len(deployments.Items) == 0 {
+	if err := c.client.List(ctx, &deployments, filters...); err != nil || len(deployments.Items) == 0 {
 		return err
 	}
-	e.deployment = &deployments.Items[0]
-	e.Namespace = e.deployment.Namespace
+	c.deployment = &deployments.Items[0]
+	c.Namespace = c.deployment.Namespace
 
-	flags := someFlags()
-	e.Jobs = BindJobs(flags)
-	flags.BoolVar(&e.selfManaged, "self-managed-certs", false, "")
-	flags.BoolVar(&e.elects, "leader-elect", true, "")
-	containers := e.deployment.Spec.Template.Spec.Containers
+	flags := lenientFlags()
+	c.Components = BindComponents(flags)
+	flags.BoolVar(&c.selfManaged, "self-managed-certs", false, "")
+	flags.BoolVar(&c.elects, "leader-elect", true, "")
+	containers := c.deployment.Spec.Template.Spec.Containers
 	server := max(0, slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == "webhook" }))
 	return flags.Parse(containers[server].Args)
 }
 
-// namespace returns the namespace of a name as it is, or as it would be if it were created.
-func (f *facts) namespace(name string) *corev1.Namespace {
-	if i := slices.IndexFunc(f.namespaces, func(n corev1.Namespace) bool { return n.Name == name }); i >= 0 {
-		return &f.namespaces[i]
+// namespace returns the namespace with that name. If there is none, it returns the object that creating it would give.
+func (in *input) namespace(name string) *corev1.Namespace {
+	if i := slices.IndexFunc(in.namespaces, func(n corev1.Namespace) bool { return n.Name == name }); i >= 0 {
+		return &in.namespaces[i]
 	}
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelMetadataName: name}}}
 }

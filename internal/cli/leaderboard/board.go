@@ -1,4 +1,4 @@
-// Package leaderboard ranks an Experiment's trials, follows them, and writes them for people and for programs.
+// Package leaderboard ranks an Experiment's trials, watches them, and writes them for people and for programs.
 package leaderboard
 
 import (
@@ -7,13 +7,14 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// pending is the state of what has only been created, as in an Experiment's status.
+// pending is the state of an object that has only been created, as in an Experiment's status.
 const pending v1beta1.ConditionType = "Pending"
 
 // Board is an Experiment with its trials. Its JSON is the output of `usher trials -o json`.
@@ -29,6 +30,7 @@ type Board struct {
 	// Trials holds the ranked ones, best first, and then the others in the order in which they were suggested.
 	Trials []Trial `json:"trials"`
 
+	uid        types.UID
 	parameters []v1beta1.ParameterSpec
 	now        time.Time
 }
@@ -57,6 +59,7 @@ func New(exp *v1beta1.Experiment, trials []*v1beta1.Trial, now time.Time) *Board
 		Objective:  ptr.Deref(exp.Spec.Objective, v1beta1.ObjectiveSpec{}),
 		Budget:     int(ptr.Deref(exp.Spec.MaxTrialCount, 0)),
 		Trials:     []Trial{},
+		uid:        exp.UID,
 		parameters: slices.Clone(exp.Spec.Parameters),
 		now:        now,
 	}

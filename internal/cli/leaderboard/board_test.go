@@ -213,15 +213,15 @@ func TestAnyNumbersFitAScale(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.MaxFloat64, -math.MaxFloat64, 5e-324})), 1, 3).Draw(t, "values")
 		s := scaleOver(values, rapid.Bool().Draw(t, "log"))
-		marks := s.marks(rapid.Bool().Draw(t, "whole"))
-		if len(marks) == 0 || len(marks) > mostMarks {
-			t.Fatalf("got the marks %v", marks)
+		ticks := s.ticks(rapid.Bool().Draw(t, "whole"), func(position float64) float64 { return position })
+		if len(ticks) == 0 || len(ticks) > maxTicks {
+			t.Fatalf("got the ticks %v", ticks)
 		}
 		for _, v := range values {
-			marks = append(marks, mark{position: s.position(v)})
+			ticks = append(ticks, tick{At: s.position(v)})
 		}
-		if slices.ContainsFunc(marks, func(m mark) bool { return !(m.position >= 0 && m.position <= 1) }) {
-			t.Fatalf("off the scale: %v", marks)
+		if slices.ContainsFunc(ticks, func(m tick) bool { return !(m.At >= 0 && m.At <= 1) }) {
+			t.Fatalf("off the scale: %v", ticks)
 		}
 	})
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// The plots' measures, in pixels. The template draws around the same frame.
+// The dimensions of the plots, in pixels. The template draws around the same frame.
 const (
-	plotWidth              = 1080
-	marginLeft, marginTop  = 90, 40
-	frameWidth, frameDepth = 960, 260
-	leastAxisGap           = 130
-	// mostLines keeps a plot of a large experiment legible, and quick to draw.
-	mostLines = 500
+	plotWidth               = 1080
+	marginLeft, marginTop   = 90, 40
+	frameWidth, frameHeight = 960, 260
+	minAxisGap              = 130
+	// maxLines keeps a plot of a large experiment readable and fast to draw.
+	maxLines = 500
 )
 
 type tick struct {
@@ -35,15 +35,8 @@ type figure struct {
 }
 
 func tenths(pixels float64) float64   { return math.Round(10*pixels) / 10 }
-func across(position float64) float64 { return tenths(marginLeft + position*frameWidth) }
-func up(position float64) float64     { return tenths(marginTop + (1-position)*frameDepth) }
-
-func ticks(marks []mark, place func(float64) float64) (all []tick) {
-	for _, m := range marks {
-		all = append(all, tick{place(m.position), m.label})
-	}
-	return all
-}
+func xPixel(position float64) float64 { return tenths(marginLeft + position*frameWidth) }
+func yPixel(position float64) float64 { return tenths(marginTop + (1-position)*frameHeight) }
 
 func (b *Board) figure(t Trial, ranked int) figure {
 	title := b.outcome(t)
@@ -76,21 +69,21 @@ func (b *Board) history() history {
 		values = append(values, *b.Objective.Goal)
 	}
 	x, y := scale{low: 1, high: float64(len(b.Trials))}, objectiveScale(values)
-	h := history{Columns: ticks(x.marks(true), across), Rows: ticks(y.marks(false), up), Log: y.log}
+	h := history{Columns: x.ticks(true, xPixel), Rows: y.ticks(false, yPixel), Log: y.log}
 	if goal := b.Objective.Goal; goal != nil {
-		h.Goal = &tick{up(y.position(*goal)), readable(*goal)}
+		h.Goal = &tick{yPixel(y.position(*goal)), readable(*goal)}
 	}
 	best := math.MaxInt
 	for _, t := range b.inOrder() {
 		f := b.figure(t, len(ranked))
-		f.X = across(x.position(float64(t.Number)))
+		f.X = xPixel(x.position(float64(t.Number)))
 		if t.Rank == 0 {
 			if t.ended() {
 				h.Failures = append(h.Failures, f)
 			}
 			continue
 		}
-		f.Y = up(y.position(b.value(t)))
+		f.Y = yPixel(y.position(b.value(t)))
 		if h.Dots = append(h.Dots, f); h.Best == "" {
 			h.Best = fmt.Sprintf("M%g %g", f.X, f.Y)
 		} else if t.Rank < best {
@@ -98,7 +91,7 @@ func (b *Board) history() history {
 		}
 		best = min(best, t.Rank)
 	}
-	h.Best += fmt.Sprintf("H%g", across(1))
+	h.Best += fmt.Sprintf("H%g", xPixel(1))
 	return h
 }
 
@@ -120,17 +113,17 @@ type axis struct {
 
 func (b *Board) coordinates() coordinates {
 	ranked := b.ranked()
-	drawn := ranked[:min(len(ranked), mostLines)]
+	drawn := ranked[:min(len(ranked), maxLines)]
 	var c coordinates
 	for _, p := range b.parameters {
 		c.Axes = append(c.Axes, parameterAxis(p, drawn))
 	}
 	y := objectiveScale(b.values(drawn))
 	c.Axes = append(c.Axes, axis{
-		Name: b.Objective.ObjectiveMetricName, Log: y.log, Ticks: ticks(y.marks(false), up),
+		Name: b.Objective.ObjectiveMetricName, Log: y.log, Ticks: y.ticks(false, yPixel),
 		position: func(t Trial) float64 { return y.position(b.value(t)) },
 	})
-	gap := max(leastAxisGap, float64(plotWidth-2*marginLeft)/float64(max(1, len(c.Axes)-1)))
+	gap := max(minAxisGap, float64(plotWidth-2*marginLeft)/float64(max(1, len(c.Axes)-1)))
 	for i := range c.Axes {
 		c.Axes[i].X = tenths(marginLeft + float64(i)*gap)
 	}
@@ -138,7 +131,7 @@ func (b *Board) coordinates() coordinates {
 	for _, t := range slices.Backward(drawn) {
 		f, points := b.figure(t, len(drawn)), make([]string, len(c.Axes))
 		for i, a := range c.Axes {
-			points[i] = fmt.Sprintf("%g,%g", a.X, up(a.position(t)))
+			points[i] = fmt.Sprintf("%g,%g", a.X, yPixel(a.position(t)))
 		}
 		f.Points = strings.Join(points, " ")
 		c.Lines = append(c.Lines, f)
@@ -162,7 +155,7 @@ func parameterAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
 	}
 	s := scaleOver(values, fs.Distribution == v1beta1.DistributionLogUniform || fs.Distribution == v1beta1.DistributionLogNormal)
 	return axis{
-		Name: p.Name, Log: s.log, Ticks: ticks(s.marks(p.ParameterType == v1beta1.ParameterTypeInt), up),
+		Name: p.Name, Log: s.log, Ticks: s.ticks(p.ParameterType == v1beta1.ParameterTypeInt, yPixel),
 		position: func(t Trial) float64 {
 			v, _ := space.ParseNumber(t.Parameters[p.Name])
 			return s.position(v)
@@ -172,7 +165,7 @@ func parameterAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
 
 // listAxis spaces the listed values evenly, in their order, and labels as many as fit.
 func listAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
-	const mostLabels = 16
+	const maxLabels = 16
 	var values []string
 	index := map[string]int{}
 	add := func(value string) {
@@ -188,8 +181,8 @@ func listAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
 	}
 	s := scale{high: float64(len(values) - 1)}
 	a := axis{Name: p.Name, position: func(t Trial) float64 { return s.position(float64(index[t.Parameters[p.Name]])) }}
-	for i := 0; i < len(values); i += 1 + (len(values)-1)/mostLabels {
-		a.Ticks = append(a.Ticks, tick{up(s.position(float64(i))), values[i]})
+	for i := 0; i < len(values); i += 1 + (len(values)-1)/maxLabels {
+		a.Ticks = append(a.Ticks, tick{yPixel(s.position(float64(i))), values[i]})
 	}
 	return a
 }

@@ -11,7 +11,7 @@ import (
 
 const barWidth = 20
 
-// Status is the Experiment's state, with the controller's words where they say more than the state does.
+// Status is the Experiment's state, with the controller's message if that adds information.
 func (b *Board) Status() string {
 	status := fmt.Sprintf("Experiment %s/%s: %s", b.Namespace, b.Experiment, b.State)
 	if b.Message != "" && b.State != v1beta1.ExperimentRunning {
@@ -29,7 +29,7 @@ func (b *Board) countEnded() (n int) {
 	return n
 }
 
-// bar is the progress on one line. Without a budget there is nothing to fill, so it only counts.
+// bar is the progress on one line. Without maxTrialCount there is no total, so it shows only the counts.
 func (b *Board) bar() string {
 	ended := b.countEnded()
 	line := fmt.Sprintf("%d ended", ended)

@@ -11,12 +11,6 @@ type scale struct {
 	log       bool
 }
 
-// mark is a labelled position.
-type mark struct {
-	position float64
-	label    string
-}
-
 // scaleOver returns the scale that holds the values. It is logarithmic if that is wanted and possible.
 func scaleOver(values []float64, log bool) scale {
 	low := slices.Min(values)
@@ -40,8 +34,8 @@ func (s scale) position(v float64) float64 {
 	return 0.5
 }
 
-// marks returns a few round numbers of the scale, or its ends if it holds too few.
-func (s scale) marks(whole bool) (marks []mark) {
+// ticks returns a few round numbers of the scale, or its ends if it holds too few. toPixel converts their positions.
+func (s scale) ticks(whole bool, toPixel func(float64) float64) (ticks []tick) {
 	values := s.multiples(whole)
 	if s.log && s.high >= 100*s.low {
 		values = s.powersOfTen()
@@ -53,15 +47,15 @@ func (s scale) marks(whole bool) (marks []mark) {
 		if v == 0 {
 			v = 0 // not -0
 		}
-		marks = append(marks, mark{s.position(v), readable(v)})
+		ticks = append(ticks, tick{toPixel(s.position(v)), readable(v)})
 	}
-	return marks
+	return ticks
 }
 
-const mostMarks = 7
+const maxTicks = 7
 
 func (s scale) multiples(whole bool) (values []float64) {
-	least := s.high/(mostMarks-1) - s.low/(mostMarks-1)
+	least := s.high/(maxTicks-1) - s.low/(maxTicks-1)
 	if whole {
 		least = max(least, 1)
 	}
@@ -73,7 +67,7 @@ func (s scale) multiples(whole bool) (values []float64) {
 		}
 	}
 	const rounding = 1e-9
-	for i := range mostMarks {
+	for i := range maxTicks {
 		// A scale with no width has no step.
 		if n := math.Ceil(s.low/step-rounding) + float64(i); step > 0 && n <= s.high/step+rounding {
 			values = append(values, min(max(n*step, s.low), s.high))
@@ -85,7 +79,7 @@ func (s scale) multiples(whole bool) (values []float64) {
 func (s scale) powersOfTen() (values []float64) {
 	const rounding = 1e-9
 	first, last := int(math.Ceil(math.Log10(s.low)-rounding)), int(math.Floor(math.Log10(s.high)+rounding))
-	for exponent := first; exponent <= last; exponent += 1 + (last-first)/mostMarks {
+	for exponent := first; exponent <= last; exponent += 1 + (last-first)/maxTicks {
 		values = append(values, min(max(math.Pow10(exponent), s.low), s.high))
 	}
 	return values

@@ -21,7 +21,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// refresh is the least time between two boards of a watch.
+// refresh is the minimum time between two boards of a watch.
 const refresh = 200 * time.Millisecond
 
 // Source reads one Experiment and its trials from a cluster.
@@ -49,7 +49,8 @@ func NewSource(config *rest.Config, namespace, name string) (*Source, error) {
 	}, nil
 }
 
-func (s *Source) experiment(ctx context.Context) (*v1beta1.Experiment, error) {
+// Read returns the current board.
+func (s *Source) Read(ctx context.Context) (*Board, error) {
 	exp := &v1beta1.Experiment{}
 	switch err := s.client.Get().Namespace(s.namespace).Resource("experiments").Name(s.name).Do(ctx).Into(exp); {
 	case apierrors.IsNotFound(err):
@@ -58,15 +59,6 @@ func (s *Source) experiment(ctx context.Context) (*v1beta1.Experiment, error) {
 		return nil, fmt.Errorf("reading the Experiment: %w", err)
 	case stored.Problem(exp) != "":
 		return nil, fmt.Errorf("the Experiment cannot be read: %s", stored.Problem(exp))
-	}
-	return exp, nil
-}
-
-// Read returns the board as it is now.
-func (s *Source) Read(ctx context.Context) (*Board, error) {
-	exp, err := s.experiment(ctx)
-	if err != nil {
-		return nil, err
 	}
 	return s.boardOf(ctx, exp)
 }
@@ -86,12 +78,8 @@ func (s *Source) boardOf(ctx context.Context, exp *v1beta1.Experiment) (*Board, 
 // Watch shows a board at each change until the Experiment ends, is deleted, or ctx ends.
 // It returns the last board that it showed, even with an error.
 func (s *Source) Watch(ctx context.Context, show func(*Board)) (*Board, error) {
-	// An informer would meet a wrong name or a missing right with endless retries.
-	first, err := s.experiment(ctx)
-	if err != nil {
-		return nil, err
-	}
-	board, err := s.boardOf(ctx, first)
+	// Read first, because an informer would retry forever after a wrong name or a missing permission.
+	board, err := s.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +97,7 @@ func (s *Source) Watch(ctx context.Context, show func(*Board)) (*Board, error) {
 
 	for cache.WaitForCacheSync(ctx.Done(), experiments.HasSynced, trials.HasSynced) {
 		current := items[*v1beta1.Experiment](experiments)
-		if len(current) == 0 || current[0].UID != first.UID {
+		if len(current) == 0 || current[0].UID != board.uid {
 			return board, fmt.Errorf("the Experiment %s was deleted", s.name)
 		}
 		if board = New(current[0], items[*v1beta1.Trial](trials), time.Now()); board.Ended() {

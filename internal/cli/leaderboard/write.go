@@ -1,7 +1,6 @@
 package leaderboard
 
 import (
-	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
@@ -32,13 +31,9 @@ func (b *Board) WriteCSV(w io.Writer) error {
 }
 
 // WriteJSON writes the board as one object.
-func (b *Board) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(b)
-}
+func (b *Board) WriteJSON(w io.Writer) error { return table.JSON(w, b) }
 
-// header gives our own column names a case, and leaves the user's as they are.
+// header applies inCase to the fixed column names. It does not change the names of metrics and parameters.
 func (b *Board) header(last string, inCase func(string) string) []string {
 	header := append([]string{inCase("rank"), inCase("trial"), inCase("state")}, b.metrics()...)
 	for _, p := range b.parameters {

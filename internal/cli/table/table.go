@@ -1,9 +1,11 @@
-// Package table writes rows for a terminal or a spreadsheet, so that neither acts on text that users wrote.
+// Package table writes the output of commands as text, CSV or JSON. It escapes text from users, so that a terminal or a
+// spreadsheet does not interpret it.
 package table
 
 import (
 	"bufio"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -28,16 +30,23 @@ func Text(w io.Writer, rows [][]string) error {
 	return buffered.Flush()
 }
 
-// CSV writes rows as comma-separated values. A cell that a spreadsheet would take for a formula gains a leading apostrophe.
+// CSV writes rows as comma-separated values. A cell that a spreadsheet would treat as a formula gets a leading apostrophe.
 func CSV(w io.Writer, rows [][]string) error {
-	inert := make([][]string, len(rows))
+	escaped := make([][]string, len(rows))
 	for i, row := range rows {
-		inert[i] = each(row, notFormula)
+		escaped[i] = each(row, notFormula)
 	}
-	return csv.NewWriter(w).WriteAll(inert)
+	return csv.NewWriter(w).WriteAll(escaped)
 }
 
-// Printable spells out, as Go escapes, the characters that could move a terminal's cursor or reorder its text.
+// JSON writes a value as indented JSON.
+func JSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// Printable uses Go escapes for the characters that could move a terminal's cursor or reorder its text.
 func Printable(text string) string {
 	var b strings.Builder
 	for _, r := range text {
@@ -51,7 +60,7 @@ func Printable(text string) string {
 }
 
 var (
-	// Spreadsheets skip blanks before a formula, and some take the full-width signs too.
+	// Spreadsheets skip blanks before a formula, and some accept the full-width signs too.
 	formula = regexp.MustCompile(`^[\s\pZ\pC]*[-+=@－＋＝＠]`)
 	number  = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 )

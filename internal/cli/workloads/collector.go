@@ -22,7 +22,7 @@ type Found struct {
 	Warnings  []string
 }
 
-// maxOwners ends a walk up owner references that form a loop.
+// maxOwners limits the walk up the owner references, in case they form a cycle.
 const maxOwners = 8
 
 // collector takes objects one at a time, in any order.
@@ -41,7 +41,7 @@ type node struct {
 	Workload
 	isPod      bool
 	controller *metav1.OwnerReference
-	// experiment is set by a trial's labels, which reach across the kinds of job that are not read.
+	// experiment comes from a trial's labels, which link it to its experiment even if the job's kind is not read.
 	experiment string
 	// running has the pods that it owns.
 	running []PodSet
@@ -70,7 +70,7 @@ func (c *collector) add(ctx context.Context, object *unstructured.Unstructured, 
 		}
 		return
 	}
-	if isOver(object) {
+	if isFinished(object) {
 		return
 	}
 
@@ -121,7 +121,7 @@ func (c *collector) rootOf(n *node) *node {
 
 // roots returns the nodes that are part of no other, each with the pods that it owns.
 func (c *collector) roots() (roots []*node) {
-	standIns := map[types.UID]*node{}
+	unreadOwners := map[types.UID]*node{}
 	for _, n := range c.nodes {
 		if !n.runsPods() {
 			continue
@@ -130,11 +130,11 @@ func (c *collector) roots() (roots []*node) {
 		// A static pod is controlled by its Node.
 		if owner := root.controller; root.isPod && root.Problem == "" && owner != nil && owner.Kind != "Node" {
 			// The controller is of a kind that was not read, so it is known by its pods alone.
-			if standIns[owner.UID] == nil {
-				standIns[owner.UID] = &node{Workload: Workload{Namespace: n.Namespace, Kind: owner.Kind, Name: owner.Name, Source: n.Source}, isPod: true}
-				roots = append(roots, standIns[owner.UID])
+			if unreadOwners[owner.UID] == nil {
+				unreadOwners[owner.UID] = &node{Workload: Workload{Namespace: n.Namespace, Kind: owner.Kind, Name: owner.Name, Source: n.Source}, isPod: true}
+				roots = append(roots, unreadOwners[owner.UID])
 			}
-			root = standIns[owner.UID]
+			root = unreadOwners[owner.UID]
 		}
 		switch {
 		case root == n:
@@ -150,7 +150,7 @@ func (c *collector) finish() Found {
 	found := Found{Warnings: sets.List(c.warnings)}
 	for _, root := range c.roots() {
 		if root.isPod {
-			// No template foretells these, as with the executors of a driver that spark-submit started.
+			// No template describes these pods. An example is the executors of a driver that spark-submit started.
 			root.Pods = append(root.Pods, root.running...)
 		} else {
 			addInjected(root.Pods, root.running)

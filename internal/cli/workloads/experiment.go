@@ -19,8 +19,8 @@ import (
 // maxVariants bounds the parameters of an experiment, and the combinations of those that change its pods.
 const maxVariants = 1000
 
-// experimentPods returns the pods of as many of its largest trial as run at once. A parameter can choose an image,
-// so the pods of the other trials follow, with no count.
+// experimentPods returns the pods of the largest trial, times the number of parallel trials. A parameter can choose
+// an image, so the pods of the other trials are included too, with a count of 0.
 func (c *collector) experimentPods(ctx context.Context, object *unstructured.Unstructured) ([]PodSet, error) {
 	var exp katib.Experiment
 	if err := convert(object.Object, &exp); err != nil {
@@ -82,7 +82,7 @@ func (c *collector) trialTemplate(ctx context.Context, exp *katib.Experiment) (*
 }
 
 // trialVariants returns the pods of a trial for each combination of the parameters that change its images or its
-// CPU. Of a range it takes the two ends.
+// CPU. For a range it uses the two ends.
 func trialVariants(parameters []katib.ParameterSpec, podsAt func([]katib.ParameterAssignment) ([]PodSet, error)) ([][]PodSet, error) {
 	if len(parameters) > maxVariants {
 		return nil, fmt.Errorf("it has more than %d parameters", maxVariants)

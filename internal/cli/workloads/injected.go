@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// addInjected gives the templates what admission gave the running pods: a mesh's proxy holds a workload back as
-// firmly as its own image does.
+// addInjected adds to the templates what admission injected into the running pods. A service mesh proxy blocks
+// a workload just as its own image does.
 func addInjected(templates, running []PodSet) {
 	names, images := sets.New[string](), sets.New[string]()
 	isNew := func(container corev1.Container) bool {

@@ -39,7 +39,11 @@ var (
 func (c *collector) podsOf(ctx context.Context, object *unstructured.Unstructured) ([]PodSet, error) {
 	kind := object.GroupVersionKind().GroupKind()
 	if path, isBuiltIn := manifest.PodPath(kind); isBuiltIn {
-		set, err := podSetAt(object, path)
+		template, _, err := unstructured.NestedFieldNoCopy(object.Object, path...)
+		if err != nil {
+			return nil, err
+		}
+		set, err := podSetOf(object, template, path)
 		return []PodSet{set}, err
 	}
 	switch kind {
@@ -62,14 +66,6 @@ func (c *collector) podsOf(ctx context.Context, object *unstructured.Unstructure
 		sets = append(sets, set)
 	}
 	return sets, nil
-}
-
-func podSetAt(object *unstructured.Unstructured, path []string) (PodSet, error) {
-	template, _, err := unstructured.NestedFieldNoCopy(object.Object, path...)
-	if err != nil {
-		return PodSet{}, err
-	}
-	return podSetOf(object, template, path)
 }
 
 // podSetOf reads the pod template that is at path, and the count beside it.
@@ -133,8 +129,8 @@ func (c *collector) sparkPods(ctx context.Context, object *unstructured.Unstruct
 	return []PodSet{driver, executors}, cmp.Or(driverErr, executorErr)
 }
 
-// isOver reports whether an object will run no more pods.
-func isOver(object *unstructured.Unstructured) bool {
+// isFinished reports whether an object will run no more pods.
+func isFinished(object *unstructured.Unstructured) bool {
 	text := func(path ...string) string {
 		value, _, _ := unstructured.NestedString(object.Object, path...)
 		return value
@@ -158,7 +154,7 @@ func isOver(object *unstructured.Unstructured) bool {
 	return false
 }
 
-// convert goes by way of JSON for the sake of its limits, and of its errors, which name the field.
+// convert goes through JSON, because that decoder applies size limits and its errors name the field.
 func convert(from, into any) error {
 	text, err := json.Marshal(from)
 	if err == nil {

@@ -43,11 +43,11 @@ var (
 	}
 )
 
-// InCluster finds the workloads of a namespace, or of all if it is empty. It lists in pages, and only warns of a
-// kind that the user may not list, unless that is every kind.
+// InCluster finds the workloads of a namespace, or of all if it is empty. It lists in pages. A kind that the user may
+// not list is a warning, and it is an error only if the user may list no kind.
 func InCluster(ctx context.Context, client dynamic.Interface, namespace string) (Found, error) {
 	c := newCollector(configMapsOf(client))
-	var refusal error
+	var forbidden error
 	listedAny := false
 	for _, resource := range listed {
 		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
@@ -62,7 +62,7 @@ func InCluster(ctx context.Context, client dynamic.Interface, namespace string) 
 		case err == nil:
 			listedAny = true
 		case apierrors.IsForbidden(err):
-			refusal = cmp.Or(refusal, err)
+			forbidden = cmp.Or(forbidden, err)
 			c.warn("%s are left out: you may not list them", resource.GroupResource())
 		case apierrors.IsNotFound(err) && resource.Group != corev1.GroupName:
 			// Its CRD is not installed.
@@ -71,7 +71,7 @@ func InCluster(ctx context.Context, client dynamic.Interface, namespace string) 
 		}
 	}
 	if !listedAny {
-		return Found{}, refusal
+		return Found{}, forbidden
 	}
 	return c.finish(), nil
 }

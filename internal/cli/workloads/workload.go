@@ -22,11 +22,11 @@ type Workload struct {
 	// Source is the file that it is in, if any.
 	Source string
 	Pods   []PodSet
-	// Problem says why its pods could not be worked out. Pods is then empty.
+	// Problem says why its pods could not be determined. Pods is then empty.
 	Problem string
 }
 
-// PodSet is a number of like pods. The number is 0 for pods that may run in place of the others.
+// PodSet is a number of identical pods. The number is 0 for pods that may run in place of the others.
 type PodSet struct {
 	// Pod has what placement reads, the names of its containers and ServiceAccount, and its CPU requests.
 	Pod   *corev1.Pod
@@ -47,10 +47,10 @@ func Containers(pod *corev1.Pod) []corev1.Container {
 	return slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers)
 }
 
-// maxCPU keeps the sums of quantities quick: their cost grows with the exponent.
+// maxCPU keeps the sums of quantities fast, because their cost grows with the exponent.
 const maxCPU = 1e6
 
-// newPodSet keeps little of the pod, since all of a cluster's pods pass through it.
+// newPodSet keeps only a few fields of the pod, because all of a cluster's pods pass through it.
 func newPodSet(pod *corev1.Pod, count int64) (PodSet, error) {
 	if len(pod.Spec.Containers) == 0 {
 		return PodSet{}, errors.New("its pod has no containers")
@@ -82,7 +82,7 @@ func newPodSet(pod *corev1.Pod, count int64) (PodSet, error) {
 	kept.Spec.Overhead = cpuOf(corev1.ResourceRequirements{Requests: pod.Spec.Overhead})
 	if pod.Spec.Resources != nil {
 		whole := *pod.Spec.Resources
-		// The pod's own limit stands in for its request only if no container makes one.
+		// The pod-level limit is used as its request only if no container has a request.
 		if slices.ContainsFunc(Containers(kept), func(c corev1.Container) bool { return c.Resources.Requests != nil }) {
 			whole.Limits = nil
 		}

@@ -172,7 +172,7 @@ func TestWorkloads(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeWorkedOutSaysWhy(t *testing.T) {
+func TestUnreadableWorkloadsSayWhy(t *testing.T) {
 	deployment := func(spec string) string { return object("apps/v1", "Deployment", "d", "", "spec: {"+spec+"}") }
 	for want, document := range map[string]string{
 		"replicas":                    deployment("replicas: three, " + template),

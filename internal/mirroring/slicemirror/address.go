@@ -26,7 +26,7 @@ func identityOf(endpoint *discoveryv1.Endpoint) identity {
 	return id
 }
 
-// address is an endpoint less its readiness, which may differ from port to port.
+// address is an endpoint without its readiness, which may differ from port to port.
 type address struct {
 	family   discoveryv1.AddressType
 	endpoint discoveryv1.Endpoint
@@ -37,8 +37,8 @@ type ipAndTarget struct {
 	uid types.UID
 }
 
-// addressBook numbers the distinct addresses of an Endpoints object. Of two mentions of one address, the first
-// gives its hostname, node and target.
+// addressBook numbers the distinct addresses of an Endpoints object. If an address is listed twice, the first
+// entry gives its hostname, node and target.
 type addressBook struct {
 	addresses  []address
 	byTarget   map[ipAndTarget]int
@@ -88,7 +88,7 @@ func (b *addressBook) number(from *corev1.EndpointAddress) (int, bool) {
 	return n, true
 }
 
-// allowedInSlice is the API server's rule. One address that breaks it would cost the others their slice.
+// allowedInSlice is the API server's rule. One address that breaks it would cause the whole slice to be rejected.
 func allowedInSlice(ip net.IP) bool {
 	return ip != nil && !ip.IsUnspecified() && !ip.IsLoopback() && !ip.IsLinkLocalUnicast() && !ip.IsLinkLocalMulticast()
 }

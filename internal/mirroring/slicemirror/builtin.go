@@ -13,8 +13,8 @@ const (
 )
 
 // CoveredBy reports whether the built-in controller's slices hold, for every port, all the desired addresses or
-// as many of them as that controller will ever mirror. It writes its slices one by one, and may be an edit behind,
-// so the first to appear proves little.
+// as many of them as that controller will ever mirror. It writes its slices one by one, and may be one edit behind,
+// so it is not enough that one slice exists.
 func (d Desired) CoveredBy(builtIn []discoveryv1.EndpointSlice) bool {
 	offering := map[port][]*discoveryv1.EndpointSlice{}
 	for i := range builtIn {
@@ -41,8 +41,8 @@ func (d Desired) CoveredBy(builtIn []discoveryv1.EndpointSlice) bool {
 	return true
 }
 
-// counter returns a function that counts the group's IPs in a slice. It reads each slice once, however many
-// ports ask.
+// counter returns a function that counts the group's IPs in a slice. It reads each slice only once, even if
+// it is called for many ports.
 func (g Group) counter() func(*discoveryv1.EndpointSlice) int {
 	ips := make(sets.Set[string], len(g.Endpoints))
 	for i := range g.Endpoints {

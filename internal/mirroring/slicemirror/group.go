@@ -66,7 +66,7 @@ func (p port) forSlice() discoveryv1.EndpointPort {
 	return out
 }
 
-// portSets returns ports as few lists as the API allows: it refuses a slice with two ports of one name.
+// portSets splits ports into as few lists as possible. The API server rejects a slice with two ports of one name.
 func portSets(ports []port) [][]discoveryv1.EndpointPort {
 	slices.SortFunc(ports, func(a, b port) int {
 		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.number, b.number),

@@ -30,7 +30,7 @@ type group struct {
 type entry struct {
 	endpoint *discoveryv1.Endpoint
 	placed   bool
-	// existed is set if a slice of its group holds it already, and differs if in another state.
+	// existed is set if a slice of its group already holds it. differs is set if its state in that slice is different.
 	existed, differs bool
 }
 
@@ -39,9 +39,9 @@ func (e *entry) ip() string { return e.endpoint.Addresses[0] }
 // draft is a slice as it will be.
 type draft struct {
 	old     *discoveryv1.EndpointSlice // nil for a slice to create
-	group   *group                     // nil until a slice whose ports are gone finds a new use
+	group   *group                     // nil for a slice whose ports are gone, until it is reused
 	entries []*entry
-	// dropped holds the IPs of old that no entry has taken the place of.
+	// dropped holds the IPs of old that no entry has replaced.
 	dropped []string
 	// removed counts the endpoints of old that are not desired, or that an earlier slice holds too.
 	removed int
@@ -162,8 +162,8 @@ func (l *layout) keepByIP(d *draft, waiting *waitingList) {
 	})
 }
 
-// placeTheRest finds room for the endpoints that are in no slice yet, at the least cost in writes: in slices that
-// will be written anyway, then in one more write for every full slice's worth.
+// placeTheRest finds room for the endpoints that are in no slice yet, with as few writes as possible. It first
+// fills the slices that will be written anyway, and then adds one write for each full slice of the rest.
 func (l *layout) placeTheRest() {
 	spares := map[discoveryv1.AddressType][]*draft{}
 	for _, d := range l.drafts {
@@ -189,7 +189,7 @@ func (l *layout) placeTheRest() {
 	}
 }
 
-// fillChanged tops up the group's changed slices, and returns the entries that did not fit.
+// fillChanged fills the group's changed slices, and returns the entries that did not fit.
 func (l *layout) fillChanged(g *group) []*entry {
 	var moving, fresh []*entry
 	for i := range g.entries {

@@ -12,7 +12,7 @@ import (
 // ManagedBy is the managed-by label of Usher's slices.
 const ManagedBy = "mirroring.usher.dev"
 
-// sliceMetadata returns the metadata that all slices of an Endpoints object share. Usher's marks are left out, so
+// sliceMetadata returns the metadata that all slices of an Endpoints object share. Usher's state labels are left out, so
 // that setting them rewrites no slice.
 func sliceMetadata(endpoints *corev1.Endpoints) metav1.ObjectMeta {
 	labels := Unmarked(endpoints.Labels)

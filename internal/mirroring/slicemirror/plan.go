@@ -30,8 +30,8 @@ type Changes struct {
 	Added, Updated, Removed int
 }
 
-// Plan is the way from the slices that exist to the desired ones. It can stop anywhere: an address that is in a
-// slice before the first write and after the last is in a slice after each.
+// Plan is the writes that turn the existing slices into the desired ones. It is safe to stop after any write: an address
+// that is in a slice both before and after the plan is in a slice at every step.
 type Plan []Write
 
 // Changes sums the changes of all the writes.
@@ -44,8 +44,8 @@ func (p Plan) Changes() (sum Changes) {
 	return sum
 }
 
-// NewPlan returns the writes that make existing hold what is desired of endpoints, in slices of at most size
-// endpoints. An address stays in its slice, and a slice that is right is not written.
+// NewPlan returns the writes that turn existing into the desired slices of endpoints, in slices of at most size
+// endpoints. An address stays in its slice, and a slice that is already correct is not written.
 func NewPlan(endpoints *corev1.Endpoints, desired Desired, existing []discoveryv1.EndpointSlice, size int) Plan {
 	metadata := sliceMetadata(endpoints)
 	l := newLayout(desired, existing, &metadata, size)

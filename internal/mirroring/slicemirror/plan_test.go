@@ -162,7 +162,7 @@ func TestSliceMetadata(t *testing.T) {
 	}
 }
 
-func TestMarksComeOffAsTheyWentOn(t *testing.T) {
+func TestUnmarkedRestoresTheLabels(t *testing.T) {
 	for _, labels := range []map[string]string{
 		{"app": "db"},
 		{discoveryv1.LabelSkipMirror: "true"},

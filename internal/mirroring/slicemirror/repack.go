@@ -12,11 +12,11 @@ import (
 )
 
 // MaxEntries bounds the addresses of one Endpoints object, each counted once for every set of ports that it is
-// grouped under. It is over twice what etcd can store in an object; only subsets that share some of their ports
-// multiply up to it.
+// grouped under. It is more than twice what etcd can store in one object, so it is reached only if subsets
+// share some of their ports.
 const MaxEntries = 250_000
 
-// ErrTooLarge is returned for an Endpoints object that is past MaxEntries.
+// ErrTooLarge is returned for an Endpoints object that exceeds MaxEntries.
 var ErrTooLarge = fmt.Errorf("subsets: grouped by port, the addresses come to more than %d entries; "+
 	"list the same ports in subsets that share a port, or split the Service", MaxEntries)
 
@@ -95,8 +95,8 @@ func numberAddresses(subsets []corev1.EndpointSubset) (book []address, members [
 	return numbers.addresses, members, invalid
 }
 
-// mergePorts works out the addresses once for all the ports that appear in the same subsets, so that a subset
-// costs its ports plus its addresses and not their product.
+// mergePorts computes the addresses once for all the ports that appear in the same subsets, so that the cost of a subset
+// is the sum of its ports and addresses, not their product.
 func mergePorts(subsets []corev1.EndpointSubset, members [][]member) ([]*offer, error) {
 	ports, appearsIn := indexPorts(subsets)
 	var offers []*offer

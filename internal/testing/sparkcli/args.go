@@ -12,14 +12,14 @@ import (
 
 const k8s = "spark.kubernetes."
 
-// line is the arguments of spark-submit, and the files that they name. Of two values for a property, the later counts.
+// line is the arguments of spark-submit, and the files that they name. If a property is set twice, the later value applies.
 type line struct {
 	args  []string
 	files map[string][]byte
 }
 
 // commandLine translates the fields that the Spark operator hands to spark-submit; it leaves the others to its pod webhook.
-// It shares no code with Usher's own translation, which it is there to check.
+// It shares no code with Usher's own translation, because its purpose is to check that translation.
 func commandLine(app *v1beta2.SparkApplication) (*line, error) {
 	app = app.DeepCopy()
 	v1beta2.SetSparkApplicationDefaults(app)

@@ -20,7 +20,7 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// Submitter is one version of spark-submit, aimed at one cluster.
+// Submitter is one version of spark-submit, configured for one cluster.
 type Submitter struct {
 	// Env is the whole environment of spark-submit.
 	Env []string
@@ -28,7 +28,7 @@ type Submitter struct {
 	program, master, dir string
 }
 
-// New installs Spark "3.5" or "4.1" if need be. It keeps its files in dir.
+// New installs Spark "3.5" or "4.1" if necessary. It keeps its files in dir.
 func New(ctx context.Context, cluster *testenv.Cluster, version, dir string) (*Submitter, error) {
 	home, err := testenv.Tool("spark-" + version)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"net"
 	"os"
@@ -60,20 +61,13 @@ func (a *Authority) Issue(dir string) (*x509.Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	leaf, err := x509.ParseCertificate(der)
-	if err != nil {
-		return nil, err
-	}
-	leafPEM, err := cert.EncodeCertificates(leaf)
-	if err != nil {
-		return nil, err
-	}
 	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
 	if err != nil {
 		return nil, err
 	}
-	return leaf, errors.Join(
+	leaf, err := x509.ParseCertificate(der)
+	return leaf, errors.Join(err,
 		os.WriteFile(filepath.Join(dir, "tls.key"), keyPEM, 0o600),
-		os.WriteFile(filepath.Join(dir, "tls.crt"), leafPEM, 0o600),
+		os.WriteFile(filepath.Join(dir, "tls.crt"), pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: der}), 0o600),
 	)
 }

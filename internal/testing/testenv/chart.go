@@ -1,30 +1,26 @@
 package testenv
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/usher/usher/internal/kube/manifest"
 )
 
-// KubeVersion is for `helm template`. A Helm that was built by `go install` assumes one that the chart refuses.
+// KubeVersion is for `helm template`. A Helm that was built by `go install` assumes a version that the chart rejects.
 const KubeVersion = "--kube-version=1.34.0"
 
 var helm = sync.OnceValues(func() (string, error) { return Tool("helm4") })
 
-// valueOfFlag maps the flags that decide an installation's rights or webhooks to the chart's values.
+// valueOfFlag maps the flags that decide an installation's permissions or webhooks to the chart's values.
 var valueOfFlag = map[string]string{
 	"placement": "placement.mode", "spark": "spark.mode", "experiments": "experiments.mode", "mirroring": "mirroring.mode",
 	"global-pull-secret":       "placement.globalPullSecret",
@@ -36,58 +32,52 @@ type chart []*manifest.Object
 
 // renderChart gives the chart the values that a user would set to get the flags.
 func renderChart(ownNamespace string, namespaces, flags []string) (chart, error) {
-	root, err := Root()
-	if err != nil {
-		return nil, err
-	}
 	program, err := helm()
 	if err != nil {
 		return nil, err
 	}
-	values, err := json.Marshal(valuesFor(namespaces, flags))
-	if err != nil {
-		return nil, err
+	args := []string{"template", "usher", "deploy/webhook", "--namespace=" + ownNamespace, KubeVersion, "--no-hooks"}
+	for path, value := range valuesFor(namespaces, flags) {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, "--set-json="+path+"="+string(text))
 	}
-	var stderr bytes.Buffer
-	command := exec.Command(program, "template", "usher", filepath.Join(root, "deploy", "webhook"),
-		"--namespace="+ownNamespace, KubeVersion, "--no-hooks", "--values=-")
-	command.Stdin, command.Stderr = bytes.NewReader(values), &stderr
-	text, err := command.Output()
+	text, err := output(program, args...)
 	if err != nil {
-		return nil, fmt.Errorf("rendering the chart: %w\n%s", err, &stderr)
+		return nil, fmt.Errorf("rendering the chart: %w", err)
 	}
-	return manifest.Parse("the chart", bytes.NewReader(text))
+	return manifest.Parse("the chart", strings.NewReader(text))
 }
 
+// valuesFor returns the chart's values by their dotted paths.
 func valuesFor(namespaces, flags []string) map[string]any {
-	values := map[string]any{}
-	set := func(path string, value any) {
-		// This fails only for a path through a value that is no object.
-		_ = unstructured.SetNestedField(values, value, strings.Split(path, ".")...)
+	values := map[string]any{
+		"image.repository": "registry.invalid/usher",
+		"crds.install":     false,
+		// A busy test machine is slower than any cluster.
+		"webhooks.timeoutSeconds":  30,
+		"placement.timeoutSeconds": 30,
 	}
-	set("image.repository", "registry.invalid/usher")
-	set("crds.install", false)
-	// A busy test machine is slower than any cluster.
-	set("webhooks.timeoutSeconds", int64(30))
-	set("placement.timeoutSeconds", int64(30))
-	for _, job := range jobs {
-		set(job+".mode", "off")
-		set(job+".namespaces", anyList(namespaces))
+	for _, component := range []string{"placement", "spark", "experiments", "mirroring"} {
+		values[component+".mode"] = "off"
+		values[component+".namespaces"] = append([]string{}, namespaces...)
 	}
 	for _, flag := range flags {
 		switch name, value := splitFlag(flag); {
 		case valueOfFlag[name] != "":
-			set(valueOfFlag[name], value)
+			values[valueOfFlag[name]] = value
 		case name == "spark-driver-ingress":
-			set("spark.ingress.driverPorts", value != "false")
+			values["spark.ingress.driverPorts"] = value != "false"
 		case name == "authorize-submitter":
-			set("experiments.authorizeSubmitter", value != "false")
+			values["experiments.authorizeSubmitter"] = value != "false"
 		case name == "architectures" && value == "all":
-			set("placement.architectures", value)
+			values["placement.architectures"] = value
 		case name == "architectures":
-			set("placement.architectures", anyList(strings.Split(value, ",")))
+			values["placement.architectures"] = strings.Split(value, ",")
 		case name == "trial-kinds":
-			set("experiments.trialKinds", trialKinds(value))
+			values["experiments.trialKinds"] = trialKinds(value)
 		}
 	}
 	return values
@@ -102,20 +92,12 @@ func trialKinds(list string) (kinds []any) {
 	return kinds
 }
 
-func anyList(texts []string) []any {
-	list := make([]any, len(texts))
-	for i, text := range texts {
-		list[i] = text
-	}
-	return list
-}
-
 func splitFlag(flag string) (name, value string) {
 	name, value, _ = strings.Cut(strings.TrimPrefix(flag, "--"), "=")
 	return name, value
 }
 
-// overridden returns flags, followed by more, which replace those of the same name. Some flags would otherwise add up.
+// overridden returns flags, followed by more, which replace those of the same name. Repeatable flags would otherwise accumulate.
 func overridden(flags []string, more ...string) []string {
 	return append(slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
 		name, _ := splitFlag(flag)

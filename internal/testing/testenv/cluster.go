@@ -86,28 +86,24 @@ func Start(options Options) (_ *Cluster, err error) {
 }
 
 func (c *Cluster) configure(options Options) error {
-	root, err := Root()
-	if err != nil {
-		return err
-	}
-	assets, err := output(root, filepath.Join(root, "hack", "tool"), "control-plane")
+	assets, err := Tool("control-plane")
 	if err != nil {
 		return err
 	}
 	c.Kubectl = filepath.Join(assets, "kubectl")
-	// With a folder of its own the API server keeps its keys through a restart.
+	// With its own directory, the API server keeps its keys after a restart.
 	apiServer, etcd := &envtest.APIServer{CertDir: c.dir}, &envtest.Etcd{}
-	if apiServer.Path, err = tether(c.dir, filepath.Join(assets, "kube-apiserver")); err != nil {
+	if apiServer.Path, err = wrapProgram(c.dir, filepath.Join(assets, "kube-apiserver")); err != nil {
 		return err
 	}
-	if etcd.Path, err = tether(c.dir, filepath.Join(assets, "etcd")); err != nil {
+	if etcd.Path, err = wrapProgram(c.dir, filepath.Join(assets, "etcd")); err != nil {
 		return err
 	}
 	flags := apiServer.Configure().
 		Set("service-cluster-ip-range", "10.0.0.0/16").
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
-		// As on OpenShift, an owner reference then needs rights of its own.
+		// As on OpenShift, an owner reference then needs its own permissions.
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement").
 		// Without this a stop waits a minute for the clients' watches.
 		Set("shutdown-watch-termination-grace-period", "1s")
@@ -131,13 +127,13 @@ func (c *Cluster) configure(options Options) error {
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: Timeout},
 	}
 	if !options.WithoutCRDs {
-		c.env.CRDDirectoryPaths = []string{CRDFolder(root)}
+		c.env.CRDDirectoryPaths = []string{CRDDir()}
 	}
 	return nil
 }
 
-// CRDFolder is where the checkout at root keeps our CRDs.
-func CRDFolder(root string) string { return filepath.Join(root, "deploy", "webhook", "files", "crds") }
+// CRDDir returns the directory of our CRDs.
+func CRDDir() string { return filepath.Join(Root(), "deploy", "webhook", "files", "crds") }
 
 // Stop ends the control plane and removes its files.
 func (c *Cluster) Stop() error {
@@ -158,7 +154,7 @@ func (c *Cluster) RestartAPIServer() error {
 	return apiServer.Start()
 }
 
-// User returns the configuration of a client that authenticates as name, with only the rights that RBAC gives it.
+// User returns the configuration of a client that authenticates as name, with only the permissions that RBAC gives it.
 func (c *Cluster) User(name string, groups ...string) (*envtest.AuthenticatedUser, error) {
 	c.signing.Lock()
 	defer c.signing.Unlock()

@@ -12,11 +12,17 @@ import (
 	"syscall"
 )
 
-// Root returns the folder of the checkout.
-var Root = sync.OnceValues(func() (string, error) {
-	module, err := output("", "go", "env", "GOMOD")
-	return filepath.Dir(module), err
+// Root returns the directory of the checkout. It panics if the go command cannot find the module.
+var Root = sync.OnceValue(func() string {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(fmt.Errorf("go env GOMOD: %w", err))
+	}
+	return filepath.Dir(string(module))
 })
+
+// Tool returns the path of a tool that hack/tool pins, and installs it if necessary.
+func Tool(name string) (string, error) { return output(filepath.Join(Root(), "hack", "tool"), name) }
 
 var (
 	// WebhookProgram builds cmd/webhook and returns its path.
@@ -25,21 +31,17 @@ var (
 	UsherProgram = sync.OnceValues(func() (string, error) { return build("usher") })
 )
 
-// build writes to a fixed path, so that of many test packages only the first pays for the link.
+// build writes to a fixed path, so that only the first test package has to link the program.
 // A test built with the race detector gets a program that has it too.
 func build(name string) (string, error) {
-	root, err := Root()
-	if err != nil {
-		return "", err
-	}
-	folder, args := filepath.Join(root, "bin", "test"), []string{"build", "-ldflags=-s -w"}
+	dir, args := filepath.Join(Root(), "bin", "test"), []string{"build", "-ldflags=-s -w"}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		folder, args = filepath.Join(root, "bin", "race"), append(args, "-race")
+		dir, args = filepath.Join(Root(), "bin", "race"), append(args, "-race")
 	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	lock, err := os.Open(folder)
+	lock, err := os.Open(dir)
 	if err != nil {
 		return "", err
 	}
@@ -47,14 +49,15 @@ func build(name string) (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	program := filepath.Join(folder, name)
-	_, err = output(root, "go", append(args, "-o", program, "./cmd/"+name)...)
+	program := filepath.Join(dir, name)
+	_, err = output("go", append(args, "-o", program, "./cmd/"+name)...)
 	return program, err
 }
 
-func output(dir, program string, args ...string) (string, error) {
+// output runs a program in the root of the checkout, and returns its standard output.
+func output(program string, args ...string) (string, error) {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	cmd.Dir, cmd.Stderr = Root(), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", cmd, err)
@@ -62,7 +65,7 @@ func output(dir, program string, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-const tetherScript = `#!/bin/sh
+const wrapperScript = `#!/bin/sh
 (
   while kill -0 $$; do
     kill -0 $PPID || { kill -KILL $$; exit; }
@@ -72,8 +75,8 @@ const tetherScript = `#!/bin/sh
 exec "$0.real" "$@"
 `
 
-// tether returns a script that becomes program and dies with its caller. A test that panics or times out runs no cleanup.
-func tether(dir, program string) (string, error) {
+// wrapProgram returns a script that runs program and kills it when the caller dies. A test that panics or times out runs no cleanup.
+func wrapProgram(dir, program string) (string, error) {
 	script := filepath.Join(dir, filepath.Base(program))
 	if err := os.Symlink(program, script+".real"); err != nil {
 		return "", err
@@ -81,5 +84,5 @@ func tether(dir, program string) (string, error) {
 	// A child forked while the script is open for writing would make it "text file busy".
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return script, os.WriteFile(script, []byte(tetherScript), 0o755)
+	return script, os.WriteFile(script, []byte(wrapperScript), 0o755)
 }

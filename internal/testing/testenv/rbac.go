@@ -36,11 +36,11 @@ func (u *Usher) grant(ctx context.Context, rendered chart) error {
 			return fmt.Errorf("creating %s: %w", object, err)
 		}
 	}
-	return u.awaitRights(ctx, rendered)
+	return u.awaitRBAC(ctx, rendered)
 }
 
-// awaitRights waits until the authorizer, which reads from a cache, knows each role that is bound to Usher.
-func (u *Usher) awaitRights(ctx context.Context, rendered chart) error {
+// awaitRBAC waits until the authorizer, which reads from a cache, knows each role that is bound to Usher.
+func (u *Usher) awaitRBAC(ctx context.Context, rendered chart) error {
 	roles, err := decodeAll[rbacv1.Role](rendered, "Role", "ClusterRole")
 	if err != nil {
 		return err
@@ -75,21 +75,21 @@ func (u *Usher) awaitRights(ctx context.Context, rendered chart) error {
 	return nil
 }
 
-// auditPolicy records the requests of service accounts, so that a refusal is seen even if Usher says nothing of it.
+// auditPolicy records the requests of service accounts, so that a denied request is seen even if Usher does not log it.
 const auditPolicy = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
 	"rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}]}`
 
 func (c *Cluster) auditLog() string { return filepath.Join(c.dir, "audit.log") }
 
-// ExpectForbidden lets the installation be refused a right on these resources without failing the test.
+// ExpectForbidden allows RBAC to deny the installation's requests for these resources without failing the test.
 func (u *Usher) ExpectForbidden(resources ...string) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.expectedRefusals = append(u.expectedRefusals, resources...)
+	u.expectedForbidden = append(u.expectedForbidden, resources...)
 }
 
-// checkRights fails if RBAC has refused the installation a request.
-func (u *Usher) checkRights() error {
+// checkNotForbidden fails if RBAC has denied one of the installation's requests.
+func (u *Usher) checkNotForbidden() error {
 	log, err := os.ReadFile(u.cluster.auditLog())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -101,14 +101,15 @@ func (u *Usher) checkRights() error {
 			continue
 		}
 		event := gjson.GetManyBytes(line, "user.username", "objectRef.resource", "verb", "requestURI", "requestReceivedTimestamp")
-		if event[0].Str == u.ServiceAccount && !slices.Contains(u.expectedRefusals, event[1].Str) && !u.cluster.wasRestarting(event[4].Time()) {
-			return fmt.Errorf("the chart gives Usher no right to %s %s", event[2].Str, event[3].Str)
+		if event[0].Str == u.ServiceAccount && !slices.Contains(u.expectedForbidden, event[1].Str) && !u.cluster.wasRestarting(event[4].Time()) {
+			return fmt.Errorf("the chart gives Usher no permission to %s %s", event[2].Str, event[3].Str)
 		}
 	}
 	return err
 }
 
-// wasRestarting tells when RBAC may have refused anything: an API server answers before it has loaded the roles.
+// wasRestarting reports whether RBAC may have denied any request at that time.
+// An API server answers before it has loaded the roles.
 func (c *Cluster) wasRestarting(at time.Time) bool {
 	for start, end := range c.restarts.Range {
 		if at.After(start.(time.Time)) && at.Before(end.(time.Time)) {

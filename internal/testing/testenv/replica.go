@@ -45,7 +45,7 @@ func (u *Usher) StartReplica(ctx context.Context, flags ...string) (*Replica, er
 			if strings.Contains(replica.Log(), "address already in use") {
 				continue
 			}
-			return nil, fmt.Errorf("the webhook did not turn ready: %w\n%s", err, replica.Log())
+			return nil, fmt.Errorf("the webhook did not become ready: %w\n%s", err, replica.Log())
 		}
 		u.service.add(replica.Address)
 		u.mu.Lock()

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// service stands in for a Kubernetes Service: one address whose connections go to the replicas in turn.
+// service stands in for a Kubernetes Service: one address that sends connections to the replicas in turn.
 type service struct {
 	listener net.Listener
 
@@ -66,7 +66,7 @@ func (s *service) forward(caller net.Conn) {
 	if err != nil {
 		return
 	}
-	// Either side's end or failure ends the connection, which is all that the other needs to know.
+	// When either side closes or fails, the connection is closed. The other side does not need the error.
 	go func() {
 		defer replica.Close()
 		_, _ = io.Copy(replica, caller)

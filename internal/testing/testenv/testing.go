@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -73,13 +74,13 @@ func (c *Cluster) UsherIn(tb testing.TB, namespaces []string, flags ...string) *
 	return usher
 }
 
-// Account returns the configuration of a client with the chart's rights in a namespace, for
+// Account returns the configuration of a client with the chart's permissions in a namespace, for
 // a test that runs reconcilers in its own process. See Install for the flags.
 func (c *Cluster) Account(tb testing.TB, namespace string, flags ...string) *rest.Config {
 	tb.Helper()
 	usher, _, err := c.newAccount(tb.Context(), []string{namespace}, flags)
 	Must(tb, err)
-	tb.Cleanup(func() { Must(tb, usher.checkRights()) })
+	tb.Cleanup(func() { Must(tb, usher.checkNotForbidden()) })
 	return usher.user.Config()
 }
 
@@ -99,6 +100,16 @@ func Must(tb testing.TB, err error) {
 	}
 }
 
+// Contains fails the test unless the text of value, such as an error or warnings, contains every phrase.
+func Contains(tb testing.TB, value any, phrases ...string) {
+	tb.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(fmt.Sprint(value), phrase) {
+			tb.Errorf("want %q in: %v", phrase, value)
+		}
+	}
+}
+
 // Eventually calls check until it returns nil, and ends the test with its last error after Timeout.
 func Eventually(tb testing.TB, check func() error) {
 	tb.Helper()
@@ -113,6 +124,41 @@ func Eventually(tb testing.TB, check func() error) {
 		}
 		time.Sleep(delay)
 	}
+}
+
+// AwaitEvents waits until object has an Event with each reason.
+func (c *Cluster) AwaitEvents(tb testing.TB, object client.Object, reasons ...string) {
+	tb.Helper()
+	for _, reason := range reasons {
+		Eventually(tb, func() error {
+			var events eventsv1.EventList
+			err := c.Client.List(tb.Context(), &events, client.InNamespace(object.GetNamespace()),
+				client.MatchingFields{"regarding.uid": string(object.GetUID()), "reason": reason})
+			if err == nil && len(events.Items) == 0 {
+				return fmt.Errorf("%s has no Event %s", object.GetName(), reason)
+			}
+			return err
+		})
+	}
+}
+
+// LooseCRD returns, as YAML, a CRD for a namespaced kind that accepts any field. A subresource is written as "status: {}".
+func LooseCRD(group, version, kind string, subresources ...string) string {
+	return fmt.Sprintf(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[4]ss.%[1]s}
+spec:
+  group: %[1]s
+  scope: Namespaced
+  names: {kind: %[3]s, plural: %[4]ss}
+  versions:
+    - name: %[2]s
+      served: true
+      storage: true
+      subresources: {%[5]s}
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+`, group, version, kind, strings.ToLower(kind), strings.Join(subresources, ", "))
 }
 
 // Warnings collects the warnings that the API server sends a client.

@@ -11,14 +11,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-var jobs = []string{"placement", "spark", "experiments", "mirroring"}
+// AllComponents are the flags that put each component in its default mode.
+var AllComponents = []string{"--placement=on", "--spark=full", "--experiments=full", "--mirroring=opt-in"}
 
-// EveryJob are the flags that put each job in its default mode.
-var EveryJob = []string{"--placement=on", "--spark=full", "--experiments=full", "--mirroring=opt-in"}
-
-// Usher is one installation: its rights, webhook configurations, certificate and replicas.
+// Usher is one installation: its permissions, webhook configurations, certificate and replicas.
 type Usher struct {
-	// Namespace is the first of the namespaces that it serves, if it is confined.
+	// Namespace is the first of the namespaces that it serves, if it is limited to some.
 	Namespace string
 	// OwnNamespace holds its lease.
 	OwnNamespace string
@@ -35,13 +33,13 @@ type Usher struct {
 	flags   []string
 	service *service
 
-	mu               sync.Mutex
-	replicas         []*Replica
-	expectedRefusals []string
+	mu                sync.Mutex
+	replicas          []*Replica
+	expectedForbidden []string
 }
 
 // Install creates the RBAC and the webhook configurations that the chart renders, for an installation that has no
-// replica yet. It serves only the given namespaces, or all if there are none. Each job is off unless flags, written
+// replica yet. It serves only the given namespaces, or all if there are none. Each component is off unless flags, written
 // as --name=value, give its mode. There is no election unless they turn it on. The other flags are the chart's.
 func (c *Cluster) Install(ctx context.Context, namespaces []string, flags ...string) (*Usher, error) {
 	u, rendered, err := c.newAccount(ctx, namespaces, flags)
@@ -63,7 +61,7 @@ func (c *Cluster) Install(ctx context.Context, namespaces []string, flags ...str
 	return u, u.register(ctx, rendered)
 }
 
-// newAccount returns an installation that has only its namespace, its user and its rights.
+// newAccount returns an installation that has only its namespace, its user and its permissions.
 func (c *Cluster) newAccount(ctx context.Context, namespaces, flags []string) (_ *Usher, _ chart, err error) {
 	u := &Usher{cluster: c}
 	if len(namespaces) > 0 {
@@ -93,7 +91,7 @@ func (u *Usher) writeFiles() error {
 	if err != nil {
 		return err
 	}
-	if u.program, err = tether(u.dir, program); err != nil {
+	if u.program, err = wrapProgram(u.dir, program); err != nil {
 		return err
 	}
 	if u.Authority, err = NewAuthority(); err != nil {
@@ -125,7 +123,7 @@ func (u *Usher) Replica() *Replica {
 	return replicas[len(replicas)-1]
 }
 
-// Uninstall removes the webhooks and stops the replicas. It fails if they have lacked a right.
+// Uninstall removes the webhooks and stops the replicas. It fails if RBAC denied one of their requests.
 func (u *Usher) Uninstall(ctx context.Context) error {
 	err := u.unregister(ctx)
 	for _, replica := range u.Replicas() {
@@ -133,5 +131,5 @@ func (u *Usher) Uninstall(ctx context.Context) error {
 			err = errors.Join(err, replica.Stop())
 		}
 	}
-	return errors.Join(err, u.service.listener.Close(), u.checkRights())
+	return errors.Join(err, u.service.listener.Close(), u.checkNotForbidden())
 }

@@ -2,87 +2,78 @@ package testenv
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// The API server loads a configuration some time after its creation, and says nothing of it.
-// A canary has no handler, so a refusal in its name shows that its configuration is in force.
-const (
-	mutatingCanary   = "mutating.canary.usher.dev"
-	validatingCanary = "validating.canary.usher.dev"
-)
+// canaries maps each kind of webhook configuration to the name of its canary. The API server loads a configuration some
+// time after it is created, and does not report when. A canary is a webhook with no handler, so an error that names it
+// shows that its configuration is loaded.
+var canaries = map[string]string{
+	"MutatingWebhookConfiguration":   "mutating.canary.usher.dev",
+	"ValidatingWebhookConfiguration": "validating.canary.usher.dev",
+}
 
-func (u *Usher) configurations() (*registration.MutatingWebhookConfiguration, *registration.ValidatingWebhookConfiguration) {
-	meta := metav1.ObjectMeta{Name: u.OwnNamespace}
-	return &registration.MutatingWebhookConfiguration{ObjectMeta: meta}, &registration.ValidatingWebhookConfiguration{ObjectMeta: meta}
+func (u *Usher) configuration(kind string) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(registration.SchemeGroupVersion.WithKind(kind))
+	object.SetName(u.OwnNamespace)
+	return object
 }
 
 // register creates the chart's webhook configurations, with a URL in place of the Service.
 func (u *Usher) register(ctx context.Context, rendered chart) error {
-	mutatings, err := decodeAll[registration.MutatingWebhookConfiguration](rendered, "MutatingWebhookConfiguration")
-	if err != nil {
-		return err
-	}
-	validatings, err := decodeAll[registration.ValidatingWebhookConfiguration](rendered, "ValidatingWebhookConfiguration")
-	if err != nil {
-		return err
-	}
-	mutating, validating := u.configurations()
-	for _, hook := range mutatings[0].Webhooks {
-		u.redirect(&hook.ClientConfig)
-		mutating.Webhooks = append(mutating.Webhooks, hook)
-		if isProbe(hook.Name) {
-			hook.Name, hook.ObjectSelector, hook.ClientConfig.URL = mutatingCanary, canarySelector(mutatingCanary), new(u.URL()+"/canary")
-			mutating.Webhooks = append(mutating.Webhooks, hook)
+	for kind, canary := range canaries {
+		// A mutating webhook has every field of a validating one, so its type can hold both.
+		decoded, err := decodeAll[registration.MutatingWebhookConfiguration](rendered, kind)
+		if err != nil {
+			return err
 		}
-	}
-	for _, hook := range validatings[0].Webhooks {
-		u.redirect(&hook.ClientConfig)
-		validating.Webhooks = append(validating.Webhooks, hook)
-		if isProbe(hook.Name) {
-			hook.Name, hook.ObjectSelector, hook.ClientConfig.URL = validatingCanary, canarySelector(validatingCanary), new(u.URL()+"/canary")
-			validating.Webhooks = append(validating.Webhooks, hook)
+		var hooks []registration.MutatingWebhook
+		for _, hook := range decoded[0].Webhooks {
+			hook.ClientConfig = registration.WebhookClientConfig{URL: new(u.URL() + *hook.ClientConfig.Service.Path), CABundle: u.Authority.PEM}
+			hooks = append(hooks, hook)
+			if hook.Name == "probe.usher.dev" {
+				hook.Name, hook.ObjectSelector, hook.ClientConfig.URL = canary, canarySelector(canary), new(u.URL()+"/canary")
+				hooks = append(hooks, hook)
+			}
 		}
-	}
-	if err := errors.Join(u.cluster.Client.Create(ctx, mutating), u.cluster.Client.Create(ctx, validating)); err != nil {
-		return fmt.Errorf("registering the webhooks: %w", err)
+		configuration := u.configuration(kind)
+		configuration.Object["webhooks"] = hooks
+		if err := u.cluster.Client.Create(ctx, configuration); err != nil {
+			return fmt.Errorf("registering the webhooks: %w", err)
+		}
 	}
 	return u.awaitCanaries(ctx, true)
 }
-
-func isProbe(webhook string) bool { return webhook == "probe.usher.dev" }
 
 func canarySelector(name string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{"canary": name}}
 }
 
-func (u *Usher) redirect(target *registration.WebhookClientConfig) {
-	*target = registration.WebhookClientConfig{URL: new(u.URL() + *target.Service.Path), CABundle: u.Authority.PEM}
-}
-
 func (u *Usher) unregister(ctx context.Context) error {
-	mutating, validating := u.configurations()
-	if err := errors.Join(u.cluster.Client.Delete(ctx, mutating), u.cluster.Client.Delete(ctx, validating)); err != nil {
-		return fmt.Errorf("removing the webhooks: %w", err)
+	for kind := range canaries {
+		if err := u.cluster.Client.Delete(ctx, u.configuration(kind)); err != nil {
+			return fmt.Errorf("removing the webhooks: %w", err)
+		}
 	}
 	return u.awaitCanaries(ctx, false)
 }
 
-func (u *Usher) awaitCanaries(ctx context.Context, inForce bool) error {
-	for _, name := range []string{mutatingCanary, validatingCanary} {
+func (u *Usher) awaitCanaries(ctx context.Context, loaded bool) error {
+	for _, name := range canaries {
 		err := wait.PollUntilContextTimeout(ctx, pollInterval, Timeout, true, func(ctx context.Context) (bool, error) {
 			err := u.cluster.Client.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
 				Namespace: u.OwnNamespace, Name: "canary", Labels: canarySelector(name).MatchLabels,
 			}}, client.DryRunAll)
-			return inForce == (err != nil && strings.Contains(err.Error(), name)), nil
+			return loaded == (err != nil && strings.Contains(err.Error(), name)), nil
 		})
 		if err != nil {
 			return fmt.Errorf("waiting for the API server to load the webhook configurations: %w", err)

@@ -1,4 +1,4 @@
-// Package testmirror builds Endpoints for tests, and says in plain lines what they and their slices serve.
+// Package testmirror builds Endpoints for tests, and describes what they and their slices serve as lines of text.
 // It shares no code with the mirroring that it checks.
 package testmirror
 

@@ -40,7 +40,7 @@ func Create(ctx context.Context, c client.Writer, endpoints *corev1.Endpoints) e
 	return c.Create(ctx, endpoints)
 }
 
-// Update reads object afresh, calls change and writes it, until no one else has written in between.
+// Update reads object, calls change and writes it. It retries after a conflict.
 func Update(ctx context.Context, c client.Client, object client.Object, change func()) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := c.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
@@ -83,7 +83,7 @@ func CheckMirrored(ctx context.Context, c client.Reader, endpoints *corev1.Endpo
 	return Check(endpoints.Subsets, own, size)
 }
 
-// CheckHeld is CheckMirrored, and also wants the label that keeps the built-in controller away.
+// CheckHeld is CheckMirrored, and also requires the skip-mirror label.
 func CheckHeld(ctx context.Context, c client.Reader, endpoints *corev1.Endpoints, size int) error {
 	if err := c.Get(ctx, client.ObjectKeyFromObject(endpoints), endpoints); err != nil {
 		return err

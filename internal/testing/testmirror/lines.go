@@ -95,16 +95,16 @@ func Check(subsets []corev1.EndpointSubset, mirrors []discoveryv1.EndpointSlice,
 
 // IPs returns the name of a slice for each IP that is in one.
 func IPs(mirrors []discoveryv1.EndpointSlice) map[string]string {
-	homes := map[string]string{}
+	names := map[string]string{}
 	for _, slice := range mirrors {
 		for _, e := range slice.Endpoints {
-			homes[e.Addresses[0]] = slice.Name
+			names[e.Addresses[0]] = slice.Name
 		}
 	}
-	return homes
+	return names
 }
 
-// Gauges counts what the three gauges should show for the slices, by the metrics' names less their prefix.
+// Gauges counts what the three gauges should show for the slices, by the metrics' names without their prefix.
 func Gauges(mirrors []discoveryv1.EndpointSlice, size int) map[string]float64 {
 	groups := map[string]int{}
 	for _, slice := range mirrors {

@@ -27,8 +27,8 @@ type Write struct {
 	Missing int
 }
 
-// Witness sees every state of a namespace's slices, in order, as kube-proxy would.
-type Witness struct {
+// Watcher sees every state of a namespace's slices, in order, as kube-proxy would.
+type Watcher struct {
 	client    client.Client
 	namespace string
 	// fences receives the name of each fence that the watch passes, and closes when the watch ends.
@@ -43,7 +43,7 @@ type Witness struct {
 const fenceManager = "fence"
 
 // Watch follows the slices of a namespace until the test ends.
-func Watch(tb testing.TB, c client.WithWatch, namespace string) *Witness {
+func Watch(tb testing.TB, c client.WithWatch, namespace string) *Watcher {
 	tb.Helper()
 	var list discoveryv1.EndpointSliceList
 	// With no resource version, a watch would wait for a cache that only the next write brings up to date.
@@ -52,7 +52,7 @@ func Watch(tb testing.TB, c client.WithWatch, namespace string) *Witness {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(stream.Stop)
-	w := &Witness{client: c, namespace: namespace, fences: make(chan string, 1), slices: map[string]discoveryv1.EndpointSlice{}}
+	w := &Watcher{client: c, namespace: namespace, fences: make(chan string, 1), slices: map[string]discoveryv1.EndpointSlice{}}
 	go func() {
 		defer close(w.fences)
 		for event := range stream.ResultChan() {
@@ -65,7 +65,7 @@ func Watch(tb testing.TB, c client.WithWatch, namespace string) *Witness {
 	return w
 }
 
-func (w *Witness) see(change watch.EventType, slice *discoveryv1.EndpointSlice) {
+func (w *Watcher) see(change watch.EventType, slice *discoveryv1.EndpointSlice) {
 	write := Write{Type: change, Seen: time.Now(), Manager: slice.Labels[discoveryv1.LabelManagedBy]}
 	if write.Manager == fenceManager {
 		if change == watch.Deleted {
@@ -92,7 +92,7 @@ func (w *Witness) see(change watch.EventType, slice *discoveryv1.EndpointSlice) 
 }
 
 // Guard sets the addresses whose absence is counted from now on.
-func (w *Witness) Guard(addresses []corev1.EndpointAddress) {
+func (w *Watcher) Guard(addresses []corev1.EndpointAddress) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.guarded = slices.Clone(addresses)
@@ -100,7 +100,7 @@ func (w *Witness) Guard(addresses []corev1.EndpointAddress) {
 
 // Take returns the writes since the last call, including all that were made before this one.
 // It fails the test if a guarded address was missing after any of them.
-func (w *Witness) Take(tb testing.TB) []Write {
+func (w *Watcher) Take(tb testing.TB) []Write {
 	tb.Helper()
 	if err := w.passFence(tb.Context()); err != nil {
 		tb.Fatal(err)
@@ -118,7 +118,7 @@ func (w *Witness) Take(tb testing.TB) []Write {
 }
 
 // passFence writes a slice of its own and waits to see it, since a watch keeps the order of writes.
-func (w *Witness) passFence(ctx context.Context) error {
+func (w *Watcher) passFence(ctx context.Context) error {
 	fence := &discoveryv1.EndpointSlice{AddressType: discoveryv1.AddressTypeIPv4, ObjectMeta: metav1.ObjectMeta{
 		Namespace: w.namespace, GenerateName: "fence-", Labels: map[string]string{discoveryv1.LabelManagedBy: fenceManager},
 	}}

@@ -6,10 +6,10 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // run takes a Job's one pod from creation to deletion. alive ends when the Job is deleted.
@@ -46,7 +46,7 @@ func (n *Node) run(ctx, alive context.Context, job *batchv1.Job, finished func()
 	n.mu.Lock()
 	delete(n.logs, pod.Name)
 	n.mu.Unlock()
-	return ignoreNotFound(pods.Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0)))
+	return client.IgnoreNotFound(pods.Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0)))
 }
 
 // report writes how the program ended, to the pod and then to the Job.
@@ -72,7 +72,7 @@ func (n *Node) report(ctx context.Context, job *batchv1.Job, pod *corev1.Pod, st
 		return err
 	}
 	_, err = n.client.BatchV1().Jobs(job.Namespace).Patch(ctx, job.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-	return ignoreNotFound(err)
+	return client.IgnoreNotFound(err)
 }
 
 func (n *Node) setState(ctx context.Context, pod *corev1.Pod, phase corev1.PodPhase, state corev1.ContainerState) error {
@@ -80,13 +80,5 @@ func (n *Node) setState(ctx context.Context, pod *corev1.Pod, phase corev1.PodPh
 	pod.Status.Phase = phase
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: pod.Spec.Containers[0].Name, State: state}}
 	_, err := n.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
-	return ignoreNotFound(err)
-}
-
-// ignoreNotFound lets a test delete a Job or a pod at any moment.
-func ignoreNotFound(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
+	return client.IgnoreNotFound(err)
 }

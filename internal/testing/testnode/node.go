@@ -1,7 +1,7 @@
-// Package testnode stands in for what a bare API server lacks when a test runs Jobs:
+// Package testnode fakes the parts that a test needs to run Jobs on a bare API server:
 // the Job controller, the garbage collector and a kubelet.
 //
-// Each Job in one namespace gets one pod, whose first container is played by a Go function.
+// Each Job in one namespace gets one pod, whose first container is simulated by a Go function.
 // The node registers itself, so clients read that function's output through the API server's own pods/log.
 package testnode
 
@@ -26,7 +26,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// Program plays a pod's first container. An error fails the Job. The context ends when the Job is deleted.
+// Program simulates a pod's first container. An error fails the Job. The context ends when the Job is deleted.
 type Program func(ctx context.Context, c *Container) error
 
 // Container is what a Program sees of its pod.
@@ -101,7 +101,7 @@ func (n *Node) Started() []string {
 	return slices.Clone(n.started)
 }
 
-// Peak returns the most Jobs that were unfinished at one time.
+// Peak returns the largest number of Jobs that were unfinished at one time.
 func (n *Node) Peak() int {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -7,7 +7,7 @@ var exampleImages = map[string][]string{
 	"spark:4.1.2":    {"linux/amd64", "linux/arm64"},
 }
 
-// StartForExamples starts a registry with stand-ins for the images of examples/.
+// StartForExamples starts a registry with fake versions of the images of examples/.
 // It returns the flags that make Usher look them up there.
 func StartForExamples() (_ *Registry, flags []string, err error) {
 	registry, err := Start(Options{})

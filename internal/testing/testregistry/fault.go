@@ -24,7 +24,7 @@ const (
 )
 
 // FaultBody is in the body of every faulty answer, so that a test can look for it where it must not be.
-const FaultBody = "words of the registry"
+const FaultBody = "text from the registry"
 
 // Faults returns every fault but Healthy.
 func Faults() []Fault {
@@ -40,7 +40,7 @@ func (r *Registry) SetFault(fault Fault) {
 	r.changed = make(chan struct{})
 }
 
-// misbehave reports whether it has dealt with the request.
+// misbehave reports whether it has handled the request.
 func (r *Registry) misbehave(w http.ResponseWriter, req *http.Request) bool {
 	r.mu.Lock()
 	fault, changed := r.fault, r.changed

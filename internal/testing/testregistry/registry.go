@@ -3,7 +3,6 @@
 package testregistry
 
 import (
-	"cmp"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -19,11 +18,9 @@ import (
 
 // Options configures a Registry. The zero value is an open registry over plain HTTP on a free port.
 type Options struct {
-	// Addr is the address to listen on.
-	Addr string
 	// Users maps user names to passwords. If there are any, every request needs one of them.
 	Users map[string]string
-	// Bearer makes clients trade their password for a token, as Docker Hub does.
+	// Bearer makes clients exchange their password for a token, as Docker Hub does.
 	Bearer bool
 	// TLS serves HTTPS with the certificate that CAPEM returns.
 	TLS bool
@@ -51,7 +48,7 @@ type Registry struct {
 
 // Start starts a registry, which the caller must Close.
 func Start(options Options) (*Registry, error) {
-	listener, err := net.Listen("tcp", cmp.Or(options.Addr, "127.0.0.1:0"))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("starting the registry: %w", err)
 	}
