@@ -84,7 +84,7 @@ func TestCheck(t *testing.T) {
 		"audit":      {input: misspelt, flag: "--spark=audit", says: []string{"would deny: spec.executor.memory"}, holds: map[string]string{"items.0.spec.mode": ""}},
 		"off":        {input: misspelt, flag: "--spark=off", holds: map[string]string{"items.0.spec.executor.instance": "2"}},
 		"other kind": {input: "{apiVersion: argoproj.io/v1alpha1, kind: Experiment, metadata: {name: a}, any: 1}", holds: map[string]string{"items.0.any": "1"}},
-		"no objects": {input: "# nothing\n", says: []string{"holds no object"}, holds: map[string]string{"items": "[]"}},
+		"no objects": {input: "# nothing\n", says: []string{"contains no objects"}, holds: map[string]string{"items": "[]"}},
 		"pod template": {input: checkedCronJob, holds: map[string]string{
 			cronJobArchitectures + "|@ugly": `["amd64"]`, "items.0.spec.jobTemplate.spec.template.spec.future": "1",
 		}},
