@@ -51,21 +51,7 @@ type configurations[T any] interface {
 func (a *authority) publish(ctx context.Context, root *x509.Certificate, prune bool) (findings, error) {
 	p := publication{name: a.WebhookConfiguration, root: root, prune: prune}
 	api := a.client.AdmissionregistrationV1()
-	err := errors.Join(
-		publishIn(ctx, &p, api.MutatingWebhookConfigurations(),
-			func(c *admissionregistrationv1.MutatingWebhookConfiguration) (hooks []webhookPatch) {
-				for _, hook := range c.Webhooks {
-					hooks = append(hooks, webhookPatch{hook.Name, hook.ClientConfig})
-				}
-				return hooks
-			}),
-		publishIn(ctx, &p, api.ValidatingWebhookConfigurations(),
-			func(c *admissionregistrationv1.ValidatingWebhookConfiguration) (hooks []webhookPatch) {
-				for _, hook := range c.Webhooks {
-					hooks = append(hooks, webhookPatch{hook.Name, hook.ClientConfig})
-				}
-				return hooks
-			}))
+	err := errors.Join(publishIn(ctx, &p, api.MutatingWebhookConfigurations()), publishIn(ctx, &p, api.ValidatingWebhookConfigurations()))
 	if err != nil {
 		return p.findings, fmt.Errorf("publish the root in webhook configuration %s: %w", p.name, err)
 	}
@@ -80,14 +66,20 @@ type publication struct {
 	findings
 }
 
-func publishIn[T metav1.Object](ctx context.Context, p *publication, api configurations[T], webhooks func(T) []webhookPatch) error {
+func publishIn[T any](ctx context.Context, p *publication, api configurations[T]) error {
 	configuration, err := api.Get(ctx, p.name, metav1.GetOptions{})
 	if err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	var patch bundlePatch
-	patch.Metadata.ResourceVersion = configuration.GetResourceVersion()
-	for _, hook := range webhooks(configuration) {
+	// The two kinds have different Go types, but the same JSON for the fields that the patch has.
+	var current bundlePatch
+	if encoded, err := json.Marshal(configuration); err != nil {
+		return err
+	} else if err := json.Unmarshal(encoded, &current); err != nil {
+		return err
+	}
+	patch := bundlePatch{Metadata: current.Metadata}
+	for _, hook := range current.Webhooks {
 		roots, changed := p.update(hook.ClientConfig.CABundle)
 		if !changed {
 			continue

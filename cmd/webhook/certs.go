@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
-	"crypto/tls"
 	"fmt"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/usher/usher/certs"
-	"github.com/usher/usher/internal/admission/probe"
 	"github.com/usher/usher/internal/server"
 )
 
@@ -31,17 +28,6 @@ func (f *certFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.selfManaged, "self-managed-certs", false,
 		"In place of --cert-dir, keep a CA in the Secret "+rootSecretName+" and publish it in the webhook configurations named "+installationName)
 	flags.DurationVar(&f.lifetime, "cert-lifetime", 30*24*time.Hour, "How long each self-managed serving certificate lasts")
-}
-
-// source returns the way to the serving certificate, and the component that keeps it current
-// and answers the probes that show it to be trusted.
-func (f *certFlags) source(_ context.Context, env server.Env) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), server.Component, error) {
-	source, err := f.open(env)
-	if err != nil {
-		return nil, server.Component{}, err
-	}
-	component := server.Component{Name: "certificate", Everywhere: source.Run, Ready: source.Ready, Routes: env.Reviews.Routes(probe.Webhooks()...)}
-	return source.GetCertificate, component, env.Metrics.Register(source)
 }
 
 func (f *certFlags) open(env server.Env) (*certs.Source, error) {

@@ -152,7 +152,7 @@ func newComponents(tb testing.TB, cluster client.WithWatch) (components []server
 	serve.bind(flags)
 	testenv.Must(tb, flags.Parse(append(args, "--allowed-registry="+registry.Host(), "--authorize-submitter=false", "--collector-image=usher")))
 	for _, componentFlags := range serve.components {
-		component, err := componentFlags.component(tb.Context(), env)
+		component, err := componentFlags.component(env)
 		testenv.Must(tb, err)
 		components = append(components, component)
 	}

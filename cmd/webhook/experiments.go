@@ -37,7 +37,7 @@ func (f *experimentsFlags) bind(flags *pflag.FlagSet) {
 	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The most trial logs to follow at once; the rest are polled")
 }
 
-func (f *experimentsFlags) component(_ context.Context, env server.Env) (server.Component, error) {
+func (f *experimentsFlags) component(env server.Env) (server.Component, error) {
 	if f.maxLogStreams < 1 {
 		return server.Component{}, fmt.Errorf("--max-log-streams is %d: use 1 or more", f.maxLogStreams)
 	}

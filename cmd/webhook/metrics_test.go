@@ -85,7 +85,7 @@ func TestTheReferenceListsEveryMetric(t *testing.T) {
 	testenv.Must(t, flags.Parse([]string{
 		"--cert-dir", certDir, "--port=-1", "--metrics-bind-address=0", "--health-probe-bind-address=0", "--shutdown-delay=0", "--leader-elect=false",
 	}))
-	_, err = serve.newComponents(t.Context(), env)
+	_, err = serve.newComponents(env)
 	testenv.Must(t, err)
 	ended, end := context.WithCancel(t.Context())
 	end()

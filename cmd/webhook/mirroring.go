@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/pflag"
@@ -24,7 +23,7 @@ func (f *mirroringFlags) bind(flags *pflag.FlagSet) {
 	flags.Int32Var(&f.sliceSize, "mirroring-slice-size", 100, fmt.Sprintf("The most addresses in one EndpointSlice, up to %d", mirroring.MaxSliceSize))
 }
 
-func (f *mirroringFlags) component(_ context.Context, env server.Env) (server.Component, error) {
+func (f *mirroringFlags) component(env server.Env) (server.Component, error) {
 	component := server.Component{Name: "mirroring"}
 	if f.sliceSize < 1 || f.sliceSize > mirroring.MaxSliceSize {
 		return component, fmt.Errorf("--mirroring-slice-size is %d: use 1 to %d", f.sliceSize, mirroring.MaxSliceSize)

@@ -38,7 +38,7 @@ func (f *placementFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.watch.Weights, "watch-namespace-weights", true, "Watch for namespaces whose annotation usher.dev/weight replaces --weight")
 }
 
-func (f *placementFlags) component(_ context.Context, env server.Env) (server.Component, error) {
+func (f *placementFlags) component(env server.Env) (server.Component, error) {
 	if f.budget < 0 {
 		return server.Component{}, fmt.Errorf("--lookup-budget is %s: use 0 or more", f.budget)
 	}

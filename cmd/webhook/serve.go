@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/usher/usher/internal/admission/probe"
 	"github.com/usher/usher/internal/server"
 	"github.com/usher/usher/internal/version"
 )
@@ -19,7 +20,7 @@ const shortestLease = 2 * time.Second
 // componentFlags are the flags of one component, and the way from them to it.
 type componentFlags interface {
 	bind(*pflag.FlagSet)
-	component(context.Context, server.Env) (server.Component, error)
+	component(server.Env) (server.Component, error)
 }
 
 type serveFlags struct {
@@ -61,7 +62,7 @@ func (f *serveFlags) run(ctx context.Context) error {
 			return err
 		}
 	}
-	components, err := f.newComponents(ctx, env)
+	components, err := f.newComponents(env)
 	if err != nil {
 		return err
 	}
@@ -69,19 +70,20 @@ func (f *serveFlags) run(ctx context.Context) error {
 	return server.Run(ctx, f.options, env, components...)
 }
 
-func (f *serveFlags) newComponents(ctx context.Context, env server.Env) ([]server.Component, error) {
-	getCertificate, certComponent, err := f.certs.source(ctx, env)
+func (f *serveFlags) newComponents(env server.Env) ([]server.Component, error) {
+	source, err := f.certs.open(env)
 	if err != nil {
 		return nil, err
 	}
-	f.options.GetCertificate = getCertificate
-	components := []server.Component{certComponent}
+	f.options.GetCertificate = source.GetCertificate
+	// The probes show that the API server trusts the certificate.
+	components := []server.Component{{Name: "certificate", Everywhere: source.Run, Ready: source.Ready, Routes: env.Reviews.Routes(probe.Webhooks()...)}}
 	for _, flags := range f.components {
-		component, err := flags.component(ctx, env)
+		component, err := flags.component(env)
 		if err != nil {
 			return nil, err
 		}
 		components = append(components, component)
 	}
-	return components, nil
+	return components, env.Metrics.Register(source)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"time"
 
@@ -37,7 +36,7 @@ func (f *sparkFlags) bind(flags *pflag.FlagSet) {
 		"The schedulers that read the PodGroups of scheduler-plugins")
 }
 
-func (f *sparkFlags) component(_ context.Context, env server.Env) (server.Component, error) {
+func (f *sparkFlags) component(env server.Env) (server.Component, error) {
 	if err := f.exposure.Complete(); err != nil {
 		return server.Component{}, err
 	}

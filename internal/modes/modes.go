@@ -44,52 +44,39 @@ const (
 
 // Bind adds the flag --name, whose default is Full.
 func (m *Workload) Bind(flags *pflag.FlagSet, name, kinds string) {
-	*m = Full
-	flags.Var(m, name, "What to do with "+kinds+": full, admission (beside the peer's controller), audit or off")
+	flags.Var(oneOf(m, Full, Admission, Audit, Off), name,
+		"What to do with "+kinds+": full, admission (the upstream operator runs them), audit or off")
 }
 
 // Bind adds the flag --placement, whose default is PlacementOn.
 func (m *Placement) Bind(flags *pflag.FlagSet) {
-	*m = PlacementOn
-	flags.Var(m, "placement", "Whether to keep pods on nodes that can run their images: on, audit or off")
+	flags.Var(oneOf(m, PlacementOn, PlacementAudit, PlacementOff), "placement",
+		"Whether to keep pods on nodes that can run their images: on, audit or off")
 }
 
 // Bind adds the flag --mirroring, whose default is MirroringOptIn.
 func (m *Mirroring) Bind(flags *pflag.FlagSet) {
-	*m = MirroringOptIn
-	flags.Var(m, "mirroring", "Which Endpoints to mirror to EndpointSlices: opt-in, all or off")
+	flags.Var(oneOf(m, MirroringOptIn, MirroringAll, MirroringOff), "mirroring", "Which Endpoints to mirror to EndpointSlices: opt-in, all or off")
 }
 
-// Set implements pflag.Value.
-func (m *Workload) Set(text string) error { return set(m, text, Full, Admission, Audit, Off) }
-
-// Set implements pflag.Value.
-func (m *Placement) Set(text string) error {
-	return set(m, text, PlacementOn, PlacementAudit, PlacementOff)
+// oneOf returns a flag value that accepts only the allowed modes. The first is the default.
+func oneOf[M ~string](mode *M, allowed ...M) pflag.Value {
+	*mode = allowed[0]
+	return &value[M]{mode, allowed}
 }
 
-// Set implements pflag.Value.
-func (m *Mirroring) Set(text string) error {
-	return set(m, text, MirroringOptIn, MirroringAll, MirroringOff)
+type value[M ~string] struct {
+	mode    *M
+	allowed []M
 }
 
-func (m *Workload) String() string  { return string(*m) }
-func (m *Placement) String() string { return string(*m) }
-func (m *Mirroring) String() string { return string(*m) }
+func (v *value[M]) String() string { return string(*v.mode) }
+func (*value[M]) Type() string     { return "mode" }
 
-// Type implements pflag.Value.
-func (*Workload) Type() string { return "mode" }
-
-// Type implements pflag.Value.
-func (*Placement) Type() string { return "mode" }
-
-// Type implements pflag.Value.
-func (*Mirroring) Type() string { return "mode" }
-
-func set[M ~string](mode *M, text string, allowed ...M) error {
-	if !slices.Contains(allowed, M(text)) {
-		return fmt.Errorf("use one of %q", allowed)
+func (v *value[M]) Set(text string) error {
+	if !slices.Contains(v.allowed, M(text)) {
+		return fmt.Errorf("use one of %q", v.allowed)
 	}
-	*mode = M(text)
+	*v.mode = M(text)
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
@@ -30,9 +29,8 @@ type Component struct {
 type Reconcilers struct {
 	// Needs are the custom kinds that the API server must serve before the manager starts.
 	// Objects of these kinds that cannot be decoded are reported.
-	Needs  []schema.GroupVersionKind
-	Cache  cache.Options
-	Client client.Options
+	Needs []schema.GroupVersionKind
+	Cache cache.Options
 	// Setup adds the controllers to a new manager.
 	Setup func(manager.Manager) error
 }

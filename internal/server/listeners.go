@@ -12,7 +12,6 @@ import (
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 )
 
@@ -65,12 +64,6 @@ func drainable(handler http.Handler, leaving *atomic.Bool) http.Handler {
 		})()
 		handler.ServeHTTP(w, r.WithContext(ctx))
 	})
-}
-
-// newMetricsServer returns nil for addressOff.
-func newMetricsServer(address string) (metricsserver.Server, error) {
-	server, err := metricsserver.NewServer(metricsserver.Options{BindAddress: address}, nil, nil)
-	return server, wrap("making the metrics server", err)
 }
 
 func newProbeServer(address string, admission webhook.Server, components []Component, leaving *atomic.Bool) *manager.Server {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
 // Options configure the process.
@@ -38,9 +39,9 @@ func Run(ctx context.Context, options Options, env Env, components ...Component)
 	if err != nil {
 		return err
 	}
-	metrics, err := newMetricsServer(options.MetricsAddress)
+	metrics, err := metricsserver.NewServer(metricsserver.Options{BindAddress: options.MetricsAddress}, nil, nil) // nil for addressOff
 	if err != nil {
-		return err
+		return fmt.Errorf("making the metrics server: %w", err)
 	}
 	leadership := newLeadership(options, env, components)
 

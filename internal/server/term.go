@@ -60,7 +60,6 @@ func (l *leadership) runManager(term context.Context, connection *rest.Config, c
 		Scheme:                  l.env.Scheme,
 		Logger:                  log.Log.WithValues("job", component.Name),
 		Cache:                   forNewCache(component.Leader.Cache),
-		Client:                  component.Leader.Client,
 		Metrics:                 metricsserver.Options{BindAddress: addressOff},
 		GracefulShutdownTimeout: new(stopTimeout),
 		// Each term uses its controllers' names again.
@@ -95,12 +94,8 @@ func (l *leadership) runManager(term context.Context, connection *rest.Config, c
 }
 
 func (l *leadership) checkServed(ctx context.Context, kind schema.GroupVersionKind) error {
-	path := "/apis/" + kind.GroupVersion().String()
-	if kind.Group == "" {
-		path = "/api/" + kind.Version
-	}
-	var served metav1.APIResourceList
-	if err := l.env.Clientset.Discovery().RESTClient().Get().AbsPath(path).Do(ctx).Into(&served); err != nil {
+	served, err := l.env.Clientset.Discovery().ServerResourcesForGroupVersionWithContext(ctx, kind.GroupVersion().String())
+	if err != nil {
 		return fmt.Errorf("looking for %s, whose CRD must be installed: %w", kind, err)
 	}
 	if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind }) {

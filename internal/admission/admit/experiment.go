@@ -83,8 +83,7 @@ func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.A
 	result.Denial, result.Warnings = append(errs, result.Denial...), append(warnings, result.Warnings...)
 
 	if options.Full && e.Namespace != "" && request.Namespace == e.Namespace {
-		result.Denial = append(result.Denial, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
-			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
+		result.Denial = append(result.Denial, ownNamespaceError(e.Namespace))
 	}
 	if spec := exp.Spec.MetricsCollectorSpec; options.Full && e.Client != nil && e.CollectorImage == "" && collector.SidecarOf(spec) != nil {
 		result.Warnings = append(result.Warnings,

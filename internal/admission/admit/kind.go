@@ -10,6 +10,7 @@ import (
 	"gomodules.xyz/jsonpatch/v2"
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/admission/routes"
@@ -85,6 +86,11 @@ func validating[T any](setDefaults func(*T), decide judge[T]) review.Func {
 		}
 		return decide(ctx, request, object, old)
 	}
+}
+
+func ownNamespaceError(namespace string) *field.Error {
+	return field.Invalid(field.NewPath("metadata", "namespace"), namespace,
+		"Usher runs no workload in its own namespace, where a pod could take its rights: use another")
 }
 
 // changesSpec reports whether the request creates a spec, or changes one in more than the ignored fields.

@@ -93,8 +93,7 @@ func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.Spark
 		return review.Result{Denial: errs, Warnings: warnings}
 	}
 	if s.Namespace != "" && request.Namespace == s.Namespace {
-		errs = append(errs, field.Invalid(field.NewPath("metadata", "namespace"), request.Namespace,
-			"Usher runs no workload in its own namespace, where a pod could take its rights: use another"))
+		errs = append(errs, ownNamespaceError(s.Namespace))
 	}
 	denied, ignored := s.Addons.CheckExposure(spec, path)
 	return review.Result{Denial: append(errs, denied...), Warnings: append(warnings, ignored...)}

@@ -3,6 +3,8 @@ package turns
 import (
 	"context"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // Keyed is a semaphore for each key, which serves callers in the order that they came.
@@ -15,7 +17,7 @@ type Keyed[K comparable] struct {
 }
 
 type share struct {
-	places chan struct{}
+	places *semaphore.Weighted
 	users  int
 }
 
@@ -27,7 +29,7 @@ func NewKeyed[K comparable](each int) *Keyed[K] {
 // Take waits for a place, and returns the function that frees it. It fails only when ctx ends.
 func (k *Keyed[K]) Take(ctx context.Context, key K) (free func(), err error) {
 	own := k.join(key)
-	if err := enter(ctx, own.places); err != nil {
+	if err := own.places.Acquire(ctx, 1); err != nil {
 		k.leave(key)
 		return nil, err
 	}
@@ -36,14 +38,13 @@ func (k *Keyed[K]) Take(ctx context.Context, key K) (free func(), err error) {
 
 // Wait is Take for a caller that never gives up.
 func (k *Keyed[K]) Wait(key K) (free func()) {
-	own := k.join(key)
-	own.places <- struct{}{}
-	return func() { k.free(key, own) }
+	free, _ = k.Take(context.Background(), key)
+	return free
 }
 
 func (k *Keyed[K]) tryTake(key K) (free func(), ok bool) {
 	own := k.join(key)
-	if !tryEnter(own.places) {
+	if !own.places.TryAcquire(1) {
 		k.leave(key)
 		return nil, false
 	}
@@ -51,7 +52,7 @@ func (k *Keyed[K]) tryTake(key K) (free func(), ok bool) {
 }
 
 func (k *Keyed[K]) free(key K, own *share) {
-	<-own.places
+	own.places.Release(1)
 	k.leave(key)
 }
 
@@ -59,7 +60,7 @@ func (k *Keyed[K]) join(key K) *share {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.shares[key] == nil {
-		k.shares[key] = &share{places: make(chan struct{}, k.each)}
+		k.shares[key] = &share{places: semaphore.NewWeighted(int64(k.each))}
 	}
 	k.shares[key].users++
 	return k.shares[key]

@@ -4,6 +4,8 @@ package turns
 import (
 	"context"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // timeSlice is how long a Turn keeps the core while others wait.
@@ -11,13 +13,13 @@ const timeSlice = 10 * time.Millisecond
 
 // Places is a semaphore in which one namespace can hold, or be in line for, only some of the places.
 type Places struct {
-	all chan struct{} // Go serves waiting senders in order
+	all *semaphore.Weighted
 	own *Keyed[string]
 }
 
 // NewPlaces returns total places, of which a namespace may have each.
 func NewPlaces(total, each int) *Places {
-	return &Places{all: make(chan struct{}, total), own: NewKeyed[string](each)}
+	return &Places{all: semaphore.NewWeighted(int64(total)), own: NewKeyed[string](each)}
 }
 
 // Take waits for a place, and returns the function that frees it. It fails only when ctx ends.
@@ -26,7 +28,7 @@ func (p *Places) Take(ctx context.Context, namespace string) (free func(), err e
 	if err != nil {
 		return nil, err
 	}
-	if err := enter(ctx, p.all); err != nil {
+	if err := p.all.Acquire(ctx, 1); err != nil {
 		freeOwn()
 		return nil, err
 	}
@@ -39,7 +41,7 @@ func (p *Places) TryTake(namespace string) (free func(), ok bool) {
 	if !ok {
 		return nil, false
 	}
-	if !tryEnter(p.all) {
+	if !p.all.TryAcquire(1) {
 		freeOwn()
 		return nil, false
 	}
@@ -47,29 +49,8 @@ func (p *Places) TryTake(namespace string) (free func(), ok bool) {
 }
 
 func (p *Places) free(freeOwn func()) {
-	<-p.all
+	p.all.Release(1)
 	freeOwn()
-}
-
-func tryEnter(places chan<- struct{}) bool {
-	select {
-	case places <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-func enter(ctx context.Context, places chan<- struct{}) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	select {
-	case places <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // Core lets one computation run at a time. The namespaces take turns, and within each its computations do.

@@ -26,8 +26,8 @@ func TestANamespaceHoldsOnlyItsShare(t *testing.T) {
 	for _, free := range held {
 		free()
 	}
-	if len(places.all) > 0 || len(places.own.shares) > 0 {
-		t.Errorf("%d places and %d namespaces are left", len(places.all), len(places.own.shares))
+	if allFree := places.all.TryAcquire(3); !allFree || len(places.own.shares) > 0 {
+		t.Errorf("all places are free: %t; %d namespaces are left", allFree, len(places.own.shares))
 	}
 }
 
@@ -69,8 +69,8 @@ func TestACallerThatLeavesTheLineKeepsNoPlace(t *testing.T) {
 			t.Errorf("got %v and %v", first, second)
 		}
 		holder.Release()
-		if len(core.places.all) > 0 || len(core.places.own.shares) > 0 {
-			t.Errorf("%d places and %d namespaces are left", len(core.places.all), len(core.places.own.shares))
+		if allFree := core.places.all.TryAcquire(1); !allFree || len(core.places.own.shares) > 0 {
+			t.Errorf("all places are free: %t; %d namespaces are left", allFree, len(core.places.own.shares))
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // The names that placement reads and writes on objects.
@@ -66,15 +67,8 @@ func OS(spec *corev1.PodSpec) string {
 // Exempt reports whether the pod opted out, or is one whose node is already chosen.
 func Exempt(pod *corev1.Pod) bool {
 	_, mirror := pod.Annotations[corev1.MirrorPodAnnotationKey]
-	if mirror || pod.Spec.NodeName != "" || pod.Labels[OptOutLabel] == OptOutValue {
-		return true
-	}
-	for _, owner := range pod.OwnerReferences {
-		if owner.Kind == "DaemonSet" {
-			return true
-		}
-	}
-	return false
+	return mirror || pod.Spec.NodeName != "" || pod.Labels[OptOutLabel] == OptOutValue ||
+		slices.ContainsFunc(pod.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "DaemonSet" })
 }
 
 // IsGated reports whether the pod has placement's scheduling gate.

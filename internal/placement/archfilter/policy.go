@@ -168,10 +168,8 @@ func (o *Overrides) Set(text string) error {
 			if err != nil {
 				return err
 			}
-			override.Architectures = append(override.Architectures, arch)
+			override.Architectures = sorted(override.Architectures, arch)
 		}
-		slices.Sort(override.Architectures)
-		override.Architectures = slices.Compact(override.Architectures)
 	}
 	*o = append(*o, override)
 	return nil

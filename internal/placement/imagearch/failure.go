@@ -1,6 +1,7 @@
 package imagearch
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -61,9 +62,6 @@ func classify(err error) Failure {
 		failure    Failure
 		overloaded *overloadedError
 		status     *transport.Error
-		untrusted  *tls.CertificateVerificationError
-		request    *url.Error
-		network    *net.OpError
 	)
 	switch {
 	case err == nil:
@@ -71,30 +69,23 @@ func classify(err error) Failure {
 	case errors.As(err, &failure):
 		return failure
 	case errors.As(err, &overloaded):
-		if overloaded.status == http.StatusTooManyRequests {
-			return RateLimited
-		}
-		return RegistryError
-	case errors.As(err, &untrusted):
+		return cmp.Or(failureOfStatus[overloaded.status], RegistryError)
+	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return Untrusted
 	case errors.Is(err, context.DeadlineExceeded):
 		return TimedOut
 	case errors.As(err, &status):
-		return classifyStatus(status.StatusCode)
-	case errors.As(err, &request), errors.As(err, &network):
+		return cmp.Or(failureOfStatus[status.StatusCode], RegistryError)
+	case errors.As(err, new(*url.Error)), errors.As(err, new(*net.OpError)):
 		return Unreachable
 	default:
 		return RegistryError
 	}
 }
 
-func classifyStatus(status int) Failure {
-	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return Unauthorized
-	case http.StatusNotFound:
-		return NotFound
-	default:
-		return RegistryError
-	}
+var failureOfStatus = map[int]Failure{
+	http.StatusUnauthorized:    Unauthorized,
+	http.StatusForbidden:       Unauthorized,
+	http.StatusNotFound:        NotFound,
+	http.StatusTooManyRequests: RateLimited,
 }

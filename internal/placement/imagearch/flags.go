@@ -2,6 +2,7 @@ package imagearch
 
 import (
 	"cmp"
+	"crypto/x509"
 	"fmt"
 	"os"
 	"slices"
@@ -63,7 +64,7 @@ func (f *Flags) parse() (*settings, error) {
 	if f.Timeout < 0 || f.TagTTL < 0 {
 		return nil, fmt.Errorf("--registry-timeout %s and --tag-ttl %s must be positive", f.Timeout, f.TagTTL)
 	}
-	s := &settings{mirrors: map[string][]string{}, timeout: cmp.Or(f.Timeout, defaultTimeout), tagTTL: cmp.Or(f.TagTTL, defaultTagTTL)}
+	s := &settings{mirrors: map[string][]string{}, caDirs: f.CADirs, timeout: cmp.Or(f.Timeout, defaultTimeout), tagTTL: cmp.Or(f.TagTTL, defaultTagTTL)}
 	for _, text := range f.Insecure {
 		host, err := parseHost("--insecure-registry", text)
 		if err != nil {
@@ -84,9 +85,12 @@ func (f *Flags) parse() (*settings, error) {
 		}
 	}
 	for _, file := range f.CAFiles {
-		certificates, err := readCAFile(file)
+		certificates, err := os.ReadFile(file)
 		if err != nil {
 			return nil, fmt.Errorf("--registry-ca-file %q: %w", file, err)
+		}
+		if !x509.NewCertPool().AppendCertsFromPEM(certificates) {
+			return nil, fmt.Errorf("--registry-ca-file %q: its %d bytes hold no PEM certificate", file, len(certificates))
 		}
 		s.caFiles = append(s.caFiles, certificates)
 	}
@@ -95,7 +99,6 @@ func (f *Flags) parse() (*settings, error) {
 			return nil, fmt.Errorf("--registry-ca-dir %q: %w", dir, err)
 		}
 	}
-	s.caDirs = f.CADirs
 	return s, nil
 }
 

@@ -12,14 +12,6 @@ import (
 // and a second time with the password if the registry refuses it. It may then return the same one.
 type Login func(ctx context.Context, refused string) (username, password string, err error)
 
-func identityCredentials(logins map[string]Login) map[string]credential {
-	credentials := make(map[string]credential, len(logins))
-	for host, login := range logins {
-		credentials[host] = credential{id: "identity", use: login.use}
-	}
-	return credentials
-}
-
 func (l Login) use(ctx context.Context, _ name.Repository, ask func(authn.Authenticator) error) (err error) {
 	var refused string
 	for range 2 {

@@ -116,7 +116,7 @@ func (r *Resolver) lookUp(tenant string, q question, attempts []attempt, earlier
 	if failure == crowded {
 		return nil, l.bytes
 	}
-	r.metrics.countLookup(failure)
+	r.metrics.lookups.WithLabelValues(cmp.Or(string(failure), "ok")).Inc()
 	next := &answer{content: l.known, failure: failure, at: r.now()}
 	if failure != "" {
 		next.failures = earlier.failures + 1

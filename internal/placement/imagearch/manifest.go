@@ -1,9 +1,9 @@
 package imagearch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -250,18 +250,15 @@ func (r *reader) fetch(ctx context.Context, kind, identifier string, target any)
 	if err != nil {
 		return "", err
 	}
-	hash, _, err := v1.SHA256(bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
+	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(body))
 	// A digest's answer is kept for good, so it had better be that digest's.
-	if strings.HasPrefix(identifier, "sha256:") && identifier != hash.String() {
-		return "", fmt.Errorf("%w: asked for %s and got %s", BadManifest, identifier, hash)
+	if strings.HasPrefix(identifier, "sha256:") && identifier != digest {
+		return "", fmt.Errorf("%w: asked for %s and got %s", BadManifest, identifier, digest)
 	}
 	if err := json.Unmarshal(body, target); err != nil {
 		return "", fmt.Errorf("%w: %w", BadManifest, err)
 	}
-	return hash.String(), nil
+	return digest, nil
 }
 
 func (r *reader) do(ctx context.Context, method, kind, identifier string) (*http.Response, error) {

@@ -130,13 +130,15 @@ func (m *memo[K, V]) start(r request[K], seen *V, load loader[V]) *flight[V] {
 		return nil
 	}
 	m.flights[r] = f
-	m.count(r.lane, 1)
+	add(m.tenants, r.tenant, 1)
+	add(m.lanes, r.lane, 1)
 	go func() {
 		f.value = m.loadInTurn(r, seen, load)
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		delete(m.flights, r)
-		m.count(r.lane, -1)
+		add(m.tenants, r.tenant, -1)
+		add(m.lanes, r.lane, -1)
 		close(f.done)
 	}()
 	return f
@@ -150,11 +152,6 @@ func (m *memo[K, V]) newFlight(key K, seen *V) *flight[V] {
 		close(f.done)
 	}
 	return f
-}
-
-func (m *memo[K, V]) count(by lane, change int) {
-	add(m.tenants, by.tenant, change)
-	add(m.lanes, by, change)
 }
 
 func (m *memo[K, V]) loadInTurn(r request[K], seen *V, load loader[V]) *V {

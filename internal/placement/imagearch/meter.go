@@ -7,8 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/usher/usher/internal/kube/turns"
 )
 
 const (
@@ -28,12 +26,6 @@ const (
 // crowded ends a lookup whose tenant has too many large attempts. It says nothing of the image, so it is never kept.
 const crowded Failure = "crowded"
 
-// largeAttempts holds the places of the attempts that are past smallSize.
-type largeAttempts struct {
-	ofTenant *turns.Keyed[string]
-	ofAll    *turns.Keyed[struct{}]
-}
-
 // A meter carries the requests of one attempt, and bounds what it reads.
 type meter struct {
 	next http.RoundTripper
@@ -50,13 +42,13 @@ func (r *Resolver) newMeter(ctx context.Context, tenant string) *meter {
 	return &meter{next: r.transport, grow: sync.OnceValue(func() error {
 		briefly, cancel := context.WithTimeout(context.Background(), placePatience)
 		defer cancel()
-		free, err := r.large.ofTenant.Take(briefly, tenant)
+		free, err := r.largeOfTenant.Take(briefly, tenant)
 		if err != nil {
 			return crowded
 		}
 		context.AfterFunc(ctx, free)
-		if free, err = r.large.ofAll.Take(ctx, struct{}{}); err == nil {
-			context.AfterFunc(ctx, free)
+		if r.large.Acquire(ctx, 1) == nil {
+			context.AfterFunc(ctx, func() { r.large.Release(1) })
 		}
 		return ctx.Err()
 	})}

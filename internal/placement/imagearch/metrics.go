@@ -1,7 +1,6 @@
 package imagearch
 
 import (
-	"cmp"
 	"net/http"
 	"strconv"
 
@@ -40,8 +39,4 @@ func (m *metrics) countRequest(method string, resp *http.Response) {
 		code = strconv.Itoa(resp.StatusCode)
 	}
 	m.requests.WithLabelValues(method, code).Inc()
-}
-
-func (m *metrics) countLookup(failure Failure) {
-	m.lookups.WithLabelValues(cmp.Or(string(failure), "ok")).Inc()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -63,9 +64,12 @@ type Resolver struct {
 	identities map[string]credential
 	transport  *guardedTransport
 	hosts      *hosts
-	large      largeAttempts
 	metrics    *metrics
 	now        func() time.Time
+
+	// These limit the attempts that have read more than smallSize.
+	large         *semaphore.Weighted
+	largeOfTenant *turns.Keyed[string]
 
 	references *otter.Cache[string, *reference]
 	answers    *memo[imageKey, answer]
@@ -82,12 +86,15 @@ func New(flags Flags, options Options) (*Resolver, error) {
 		return nil, errors.New("a pull secret of Usher's own needs a cluster to read it from")
 	}
 	r := &Resolver{
-		options: options, settings: s, identities: identityCredentials(options.Identities), hosts: newHosts(), now: time.Now,
+		options: options, settings: s, identities: map[string]credential{}, hosts: newHosts(), now: time.Now,
 		references: otter.Must(&otter.Options[string, *reference]{
 			MaximumWeight: referenceCacheBytes,
 			Weigher:       func(image string, _ *reference) uint32 { return uint32(384 + 4*len(image)) },
 		}),
-		large: largeAttempts{ofTenant: turns.NewKeyed[string](maxLargePerTenant), ofAll: turns.NewKeyed[struct{}](maxLarge)},
+		large: semaphore.NewWeighted(maxLarge), largeOfTenant: turns.NewKeyed[string](maxLargePerTenant),
+	}
+	for host, login := range options.Identities {
+		r.identities[host] = credential{id: "identity", use: login.use}
 	}
 	now := func() time.Time { return r.now() } // Tests replace r.now.
 	r.answers = newMemo(newStore(answerCacheBytes, answerSize), now, options.Log)

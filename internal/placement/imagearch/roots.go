@@ -3,19 +3,9 @@ package imagearch
 import (
 	"bytes"
 	"crypto/x509"
-	"fmt"
 	"os"
 	"path/filepath"
 )
-
-// readCAFile returns a file that must hold a certificate.
-func readCAFile(file string) ([]byte, error) {
-	certificates, err := os.ReadFile(file)
-	if err == nil && !x509.NewCertPool().AppendCertsFromPEM(certificates) {
-		err = fmt.Errorf("its %d bytes hold no PEM certificate", len(certificates))
-	}
-	return certificates, err
-}
 
 // readCADirs returns the text of every file in the directories. What cannot be read holds no
 // certificate: the volume of a ConfigMap has directories beside its keys.

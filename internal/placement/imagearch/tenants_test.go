@@ -63,7 +63,7 @@ func TestTenantTakesOverALookupThatAnotherHasNoRoomFor(t *testing.T) {
 	host := sharedRegistry(t, http.NotFound)
 	f := newFixture(t, Flags{Insecure: []string{host}, Timeout: time.Hour}, Options{})
 	for range maxLargePerTenant {
-		f.large.ofTenant.Wait("noisy")
+		f.largeOfTenant.Wait("noisy")
 	}
 	f.GetPodArchitectures(ended(), tenantPod("noisy", host+"/web:1"), nil)
 	eventually(t, func() bool {

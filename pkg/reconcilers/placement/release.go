@@ -58,22 +58,16 @@ func listGated(ctx context.Context, c client.Client, namespace string) (gated []
 // release removes the gate and its label, and leaves the rest of the spec alone.
 // If the pod has a resourceVersion, it must be current.
 func release(ctx context.Context, c client.Client, pod *corev1.Pod) error {
-	var patch struct {
-		Metadata struct {
-			ResourceVersion string             `json:"resourceVersion,omitempty"`
-			Labels          map[string]*string `json:"labels"`
-			Annotations     map[string]string  `json:"annotations"`
-		} `json:"metadata"`
-		Spec struct {
-			SchedulingGates []map[string]string `json:"schedulingGates"`
-		} `json:"spec"`
-	}
 	record := archfilter.Record{Outcome: archfilter.Released}
-	patch.Metadata.ResourceVersion = pod.ResourceVersion
-	patch.Metadata.Labels = map[string]*string{archfilter.GatedLabel: nil}
-	patch.Metadata.Annotations = map[string]string{archfilter.Annotation: record.String()}
-	patch.Spec.SchedulingGates = []map[string]string{{"$patch": "delete", "name": archfilter.Gate}}
-	encoded, err := json.Marshal(patch)
+	metadata := map[string]any{
+		"labels":      map[string]any{archfilter.GatedLabel: nil},
+		"annotations": map[string]any{archfilter.Annotation: record.String()},
+	}
+	if pod.ResourceVersion != "" {
+		metadata["resourceVersion"] = pod.ResourceVersion
+	}
+	spec := map[string]any{"schedulingGates": []any{map[string]any{"$patch": "delete", "name": archfilter.Gate}}}
+	encoded, err := json.Marshal(map[string]any{"metadata": metadata, "spec": spec})
 	if err != nil {
 		return err
 	}
