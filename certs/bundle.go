@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// findings says what the caBundles held before they were brought up to date.
-type findings struct {
+// bundleState says what the caBundles held before they were updated.
+type bundleState struct {
 	missing bool // one lacked the root
 	others  bool // one held another certificate
 }
@@ -47,23 +47,23 @@ type configurations[T any] interface {
 	Patch(context.Context, string, types.PatchType, []byte, metav1.PatchOptions, ...string) (T, error)
 }
 
-// publish adds root to every caBundle; with prune it also removes all else.
-func (a *authority) publish(ctx context.Context, root *x509.Certificate, prune bool) (findings, error) {
+// publish adds root to every caBundle. With prune, it also removes every other certificate.
+func (a *authority) publish(ctx context.Context, root *x509.Certificate, prune bool) (bundleState, error) {
 	p := publication{name: a.WebhookConfiguration, root: root, prune: prune}
 	api := a.client.AdmissionregistrationV1()
 	err := errors.Join(publishIn(ctx, &p, api.MutatingWebhookConfigurations()), publishIn(ctx, &p, api.ValidatingWebhookConfigurations()))
 	if err != nil {
-		return p.findings, fmt.Errorf("publish the root in webhook configuration %s: %w", p.name, err)
+		return p.bundleState, fmt.Errorf("publish the root in webhook configuration %s: %w", p.name, err)
 	}
-	return p.findings, nil
+	return p.bundleState, nil
 }
 
-// publication is one pass over the caBundles.
+// publication is one update of all the caBundles.
 type publication struct {
 	name  string
 	root  *x509.Certificate
 	prune bool
-	findings
+	bundleState
 }
 
 func publishIn[T any](ctx context.Context, p *publication, api configurations[T]) error {

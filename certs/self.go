@@ -18,9 +18,9 @@ import (
 const (
 	minLifetime = 10 * time.Second
 	maxLifetime = rootRenewal / 2 // so that no leaf outlives its root
-	// settle is how long a root is in every caBundle before it signs, for each API server to load it.
-	settle = 5 * time.Second
-	// overlap is how long other roots stay in a caBundle, for each replica to stop serving under them.
+	// propagationDelay is how long a root is in every caBundle before it signs, so that each API server can load it.
+	propagationDelay = 5 * time.Second
+	// overlap is how long other roots stay in a caBundle, so that each replica can replace the certificate that they signed.
 	overlap = time.Hour
 	// retry is the pause after a failed step.
 	retry = 2 * time.Second
@@ -30,16 +30,14 @@ const (
 
 // SelfOptions configures [SelfManaged].
 type SelfOptions struct {
-	// Namespace and Secret name the Secret that holds the root. It is created
-	// if need be; deleting it replaces the root.
+	// Namespace and Secret name the Secret that holds the root. It is created if it is missing, so deleting it replaces the root.
 	Namespace, Secret string
 	// DNSName is the name under which the API server calls the webhook.
 	DNSName string
 	// WebhookConfiguration names the mutating and the validating configuration
 	// whose caBundles are kept current. Either may be absent.
 	WebhookConfiguration string
-	// Lifetime is that of each serving certificate, which is replaced when two
-	// thirds of it have passed.
+	// Lifetime is how long each serving certificate is valid. It is replaced when two thirds of that time have passed.
 	Lifetime time.Duration
 }
 
@@ -113,7 +111,7 @@ func (a *authority) step(ctx context.Context) (time.Duration, error) {
 	return min(a.Lifetime/10, overlap/6), nil
 }
 
-// establishTrust publishes the Secret's root, and adopts it once it has settled.
+// establishTrust publishes the Secret's root, and starts to use it after propagationDelay.
 func (a *authority) establishTrust(ctx context.Context) error {
 	latest, err := a.loadRoot(ctx)
 	if err != nil {
@@ -121,10 +119,10 @@ func (a *authority) establishTrust(ctx context.Context) error {
 	}
 	if !latest.cert.Equal(a.latest.cert) {
 		a.latest, a.pruneAt = latest, time.Time{}
-		a.signAt = time.Now().Add(settle)
-		// A starting replica need not wait for a root that has long been there.
-		if settled := latest.created().Add(settle); a.trusted.cert == nil && settled.Before(a.signAt) {
-			a.signAt = settled
+		a.signAt = time.Now().Add(propagationDelay)
+		// A starting replica need not wait for a root that was created long ago.
+		if propagated := latest.created().Add(propagationDelay); a.trusted.cert == nil && propagated.Before(a.signAt) {
+			a.signAt = propagated
 		}
 	}
 
@@ -132,7 +130,7 @@ func (a *authority) establishTrust(ctx context.Context) error {
 	found, err := a.publish(ctx, latest.cert, prune)
 	now := time.Now()
 	if err != nil || found.missing {
-		a.signAt = now.Add(settle)
+		a.signAt = now.Add(propagationDelay)
 	}
 	if err != nil {
 		return err
@@ -149,7 +147,7 @@ func (a *authority) establishTrust(ctx context.Context) error {
 	return nil
 }
 
-// loadRoot reads the root, first writing one if there is none or it is near its end.
+// loadRoot reads the root. It first writes a new one if there is none, or if the root expires soon.
 func (a *authority) loadRoot(ctx context.Context) (root, error) {
 	secrets := a.client.CoreV1().Secrets(a.Namespace)
 	secret, err := secrets.Get(ctx, a.Secret, metav1.GetOptions{})

@@ -120,7 +120,7 @@ func (i *installation) pass(duration, step time.Duration) {
 func (i *installation) addReady() *Source {
 	i.Helper()
 	source := i.add()
-	i.pass(2*settle, time.Second)
+	i.pass(2*propagationDelay, time.Second)
 	check(i.T, source.Ready())
 	return source
 }
@@ -150,7 +150,7 @@ func TestReplicasShareOneTenYearRoot(t *testing.T) {
 			i.Errorf("%d expiry series, want the leaf's and the root's", n)
 		}
 		if err := i.add().Ready(); err != nil {
-			i.Errorf("a later replica waits for a root that has settled: %v", err)
+			i.Errorf("a later replica waits for a root that has propagated: %v", err)
 		}
 	})
 }
@@ -174,7 +174,7 @@ func TestNewRootIsTrustedBeforeItSigns(t *testing.T) {
 		old := replica.ca()
 		i.deleteRoot()
 		i.add()
-		i.pass(2*settle, time.Second)
+		i.pass(2*propagationDelay, time.Second)
 		i.wantRoots(2)
 		for _, replica := range i.replicas {
 			if replica.ca() == nil || replica.ca().Equal(old) {

@@ -168,18 +168,18 @@ func (c *fedCache) deliver(t *testing.T, fields string) {
 			c.kind.GroupVersion(), c.kind.Kind, name, c.version+1, fields)
 	}
 	fuzzed, behind := object("fuzzed", fields), object("behind", `"padding":true`)
-	patience := time.After(testenv.Timeout)
+	timeout := time.After(testenv.Timeout)
 	for _, sent := range []string{fuzzed, behind} {
 		select {
 		case c.events <- sent:
-		case <-patience:
+		case <-timeout:
 			t.Fatalf("the cache of %s no longer watches", c.kind.Kind)
 		}
 	}
 	for want, got := gjson.Get(behind, "metadata.resourceVersion").Str, ""; got != want; {
 		select {
 		case got = <-c.arrived:
-		case <-patience:
+		case <-timeout:
 			t.Fatalf("the cache of %s did not get past the object", c.kind.Kind)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // The chart's fixed names.
 const (
-	// installationName is that of the Deployment, the Service and both webhook configurations.
+	// installationName is the name of the Deployment, the Service and both webhook configurations.
 	installationName = "usher"
 	rootSecretName   = "usher-self-ca"
 )
@@ -26,7 +26,7 @@ type certFlags struct {
 func (f *certFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dir, "cert-dir", "/tmp/k8s-webhook-server/serving-certs", "The folder of tls.crt and tls.key")
 	flags.BoolVar(&f.selfManaged, "self-managed-certs", false,
-		"In place of --cert-dir, keep a CA in the Secret "+rootSecretName+" and publish it in the webhook configurations named "+installationName)
+		"Instead of --cert-dir, keep a CA in the Secret "+rootSecretName+" and publish it in the webhook configurations named "+installationName)
 	flags.DurationVar(&f.lifetime, "cert-lifetime", 30*24*time.Hour, "How long each self-managed serving certificate lasts")
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/usher/usher/internal/version"
 )
 
-// clusterFlags say which cluster to work in, and as whom.
+// clusterFlags select the cluster, and the identity to use in it.
 type clusterFlags struct {
 	kubeconfig     string
 	namespace      string
@@ -25,10 +25,10 @@ type clusterFlags struct {
 }
 
 func (f *clusterFlags) bind(flags *pflag.FlagSet) {
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "A kubeconfig file; without one, $KUBECONFIG, ~/.kube/config or the pod's own account")
-	flags.StringVar(&f.namespace, "namespace", "", "Usher's own namespace, which holds its lease and runs no workload; without it, the pod's or the kubeconfig's, with kube-system in place of default")
-	flags.StringVar(&f.serviceAccount, "service-account", "", "The user name of Usher's own requests; without it, the API server is asked at start")
-	flags.Float32Var(&f.qps, "kube-api-qps", 0, "The most requests a second for each kind; 0 leaves fairness to the API server")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "A kubeconfig file; the default is $KUBECONFIG, ~/.kube/config or the pod's ServiceAccount")
+	flags.StringVar(&f.namespace, "namespace", "", "Usher's own namespace, which holds its lease and runs no workload. The default is the pod's or the kubeconfig's namespace, or kube-system if that is the default namespace")
+	flags.StringVar(&f.serviceAccount, "service-account", "", "The user name of Usher's own requests; by default, Usher asks the API server when it starts")
+	flags.Float32Var(&f.qps, "kube-api-qps", 0, "The maximum requests per second for each kind; 0 leaves fairness to the API server")
 }
 
 func (f *clusterFlags) env() (server.Env, error) {

@@ -36,8 +36,8 @@ const (
 
 var seedWidth = flag.Uint("width", 100, "How many times each part of each seed of FuzzReviews is repeated")
 
-// checkCost fails if work costs more than an input of that size warrants. CPU time
-// depends on the machine and on the race detector, so it is checked only while fuzzing.
+// checkCost fails if work costs more than an input of that size should. CPU time depends on the machine and on the race detector,
+// so it is checked only while fuzzing.
 func checkCost(t *testing.T, size int, work func()) {
 	t.Helper()
 	bytesBefore, timeBefore := spent(t)

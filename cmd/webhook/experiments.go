@@ -30,11 +30,11 @@ type experimentsFlags struct {
 func (f *experimentsFlags) bind(flags *pflag.FlagSet) {
 	f.mode.Bind(flags, "experiments", "Katib experiments")
 	f.trialKinds = trialspec.DefaultKinds()
-	flags.StringSliceVar(&f.namespaces, "experiments-namespaces", nil, "Confine experiments to these namespaces; without it, all")
+	flags.StringSliceVar(&f.namespaces, "experiments-namespaces", nil, "Limit experiments to these namespaces; the default is all")
 	flags.Var(&f.trialKinds, "trial-kinds", "The kinds that a trial may be, each as Kind.group")
 	flags.BoolVar(&f.authorizeSubmitter, "authorize-submitter", true, "Admit an Experiment only if its submitter may create its trials' kind and read its template's ConfigMap")
 	flags.StringVar(&f.collectorImage, "collector-image", "", "Usher's own image, which the File metrics collector runs as a sidecar")
-	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The most trial logs to follow at once; the rest are polled")
+	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The maximum number of trial logs to follow at once; the rest are polled")
 }
 
 func (f *experimentsFlags) component(env server.Env) (server.Component, error) {

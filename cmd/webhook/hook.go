@@ -13,7 +13,7 @@ import (
 
 const hookInterval = 500 * time.Millisecond
 
-// hookFlags are those that both of the chart's hooks take.
+// hookFlags are the flags that both of the chart's hooks take.
 type hookFlags struct {
 	cluster clusterFlags
 	timeout time.Duration
@@ -26,7 +26,7 @@ func newHookCommand() *cobra.Command {
 		Short:   "Run one of the chart's hooks",
 		Example: "  webhook hook await --namespace usher-system",
 		Args:    cobra.NoArgs,
-		// Without a RunE, cobra would take a misspelt subcommand for a success.
+		// Without a RunE, cobra would exit with success for a misspelt subcommand.
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	flags.cluster.bind(hook.PersistentFlags())
@@ -48,7 +48,7 @@ func (f *hookFlags) runE(run func(context.Context, server.Env) error) func(*cobr
 	}
 }
 
-// keepTrying calls try until it succeeds. If ctx ends first, it returns the last error that was not of ctx's making.
+// keepTrying calls try until it succeeds. If ctx ends first, it returns the last error that ctx did not cause.
 func keepTrying(ctx context.Context, goal string, try func(context.Context) error) error {
 	var last error
 	for {

@@ -15,9 +15,9 @@ import (
 	"github.com/usher/usher/internal/server"
 )
 
-// steadyProbes is how many probes in a row must pass. They are spread in time,
-// because each of a cluster's API servers loads a new caBundle in its own.
-const steadyProbes = 4
+// requiredProbes is how many probes in a row must pass. They are spread over time, because each of a cluster's API servers loads
+// a new caBundle at a different moment.
+const requiredProbes = 4
 
 func newAwaitCommand(flags *hookFlags) *cobra.Command {
 	return &cobra.Command{
@@ -31,7 +31,7 @@ func newAwaitCommand(flags *hookFlags) *cobra.Command {
 
 func awaitAdmission(ctx context.Context, env server.Env) error {
 	if err := keepTrying(ctx, "roll out Usher", func(ctx context.Context) error { return checkRolledOut(ctx, env) }); err != nil {
-		return fmt.Errorf("%w; `kubectl -n %s describe pods` tells why", err, env.Namespace)
+		return fmt.Errorf("%w; `kubectl -n %s describe pods` shows why", err, env.Namespace)
 	}
 	passed := 0
 	err := keepTrying(ctx, "reach Usher through the API server", func(ctx context.Context) error {
@@ -39,8 +39,8 @@ func awaitAdmission(ctx context.Context, env server.Env) error {
 			passed = 0
 			return err
 		}
-		if passed++; passed < steadyProbes {
-			return errors.New("it has only just begun to answer")
+		if passed++; passed < requiredProbes {
+			return errors.New("it has only just started to answer")
 		}
 		return nil
 	})

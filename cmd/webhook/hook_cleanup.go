@@ -18,8 +18,8 @@ import (
 
 const (
 	serverPods = "app.kubernetes.io/name=usher,app.kubernetes.io/component=server"
-	// handBackPatience is how long the built-in mirroring controller may be silent before it counts as turned off.
-	handBackPatience = 20 * time.Second
+	// handBackTimeout is how long to wait for the built-in mirroring controller before assuming that it is turned off.
+	handBackTimeout = 20 * time.Second
 )
 
 type cleanupFlags struct {
@@ -32,31 +32,31 @@ func newCleanupCommand(hook *hookFlags) *cobra.Command {
 	var f cleanupFlags
 	cmd := &cobra.Command{
 		Use:     "cleanup",
-		Short:   "Once Usher's pods have gone, lift its scheduling gates and hand mirrored Endpoints back",
+		Short:   "Once Usher's pods have stopped, remove its scheduling gates and hand mirrored Endpoints back",
 		Example: "  webhook hook cleanup --namespace usher-system",
 		Args:    cobra.NoArgs,
 		RunE:    hook.runE(f.run),
 	}
-	cmd.Flags().StringSliceVar(&f.placementNamespaces, "placement-namespaces", nil, "Lift gates only in these namespaces; without it, all")
+	cmd.Flags().StringSliceVar(&f.placementNamespaces, "placement-namespaces", nil, "Remove gates only in these namespaces; the default is all")
 	f.mirroring.Bind(cmd.Flags())
-	cmd.Flags().StringSliceVar(&f.mirroringNamespaces, "mirroring-namespaces", nil, "Hand back Endpoints only in these namespaces; without it, all")
+	cmd.Flags().StringSliceVar(&f.mirroringNamespaces, "mirroring-namespaces", nil, "Hand back Endpoints only in these namespaces; the default is all")
 	return cmd
 }
 
 func (f *cleanupFlags) run(ctx context.Context, env server.Env) error {
-	if err := keepTrying(ctx, "see Usher stop", func(ctx context.Context) error { return checkStopped(ctx, env) }); err != nil {
+	if err := keepTrying(ctx, "confirm that Usher has stopped", func(ctx context.Context) error { return checkStopped(ctx, env) }); err != nil {
 		return err
 	}
-	err := keepTrying(ctx, "lift the scheduling gates", func(ctx context.Context) error {
-		lifted, err := placement.LiftGates(ctx, env.Client, f.placementNamespaces)
-		slog.InfoContext(ctx, "Lifted scheduling gates", "pods", lifted)
+	err := keepTrying(ctx, "remove the scheduling gates", func(ctx context.Context) error {
+		removed, err := placement.LiftGates(ctx, env.Client, f.placementNamespaces)
+		slog.InfoContext(ctx, "Removed scheduling gates", "pods", removed)
 		return err
 	})
 	if err != nil || f.mirroring == modes.MirroringOff {
 		return err
 	}
 	return keepTrying(ctx, "hand back the mirrored Endpoints", func(ctx context.Context) error {
-		kept, err := mirroring.Release(ctx, env.Config, f.mirroringNamespaces, handBackPatience)
+		kept, err := mirroring.Release(ctx, env.Config, f.mirroringNamespaces, handBackTimeout)
 		for _, endpoints := range kept {
 			slog.WarnContext(ctx, "Nothing else mirrors these Endpoints; their slices stay as they are", "endpoints", endpoints.String())
 		}

@@ -28,7 +28,7 @@ type imageFlags struct {
 func (f *imageFlags) bind(flags *pflag.FlagSet) {
 	f.registries.Bind(flags)
 	flags.BoolVar(&f.pullSecrets, "pull-secrets", true, "Read the pull Secrets that pods name")
-	flags.StringSliceVar(&f.pullSecretNamespaces, "pull-secret-namespaces", nil, "Read pods' pull Secrets only in these namespaces; without it, in all")
+	flags.StringSliceVar(&f.pullSecretNamespaces, "pull-secret-namespaces", nil, "Read pods' pull Secrets only in these namespaces; the default is all")
 	flags.StringVar(&f.globalPullSecret, "global-pull-secret", "", "Pull Secret, as `[NAMESPACE/]NAME`, to try for every pod on the hosts that it lists; by default in Usher's namespace")
 	flags.StringSliceVar(&f.identities, "registry-identity", nil, "Log in to a registry with Usher's workload identity, as `HOST=ecr|gar|acr` (repeatable)")
 }

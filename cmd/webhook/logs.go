@@ -17,8 +17,8 @@ type logFlags struct {
 }
 
 func (f *logFlags) bind(flags *pflag.FlagSet) {
-	flags.TextVar(&f.level, "log-level", slog.LevelInfo, "The least severe `level` to log: debug, info, warn or error")
-	flags.StringVar(&f.format, "log-format", "json", "The form of log lines: json or text")
+	flags.TextVar(&f.level, "log-level", slog.LevelInfo, "The lowest `level` to log: debug, info, warn or error")
+	flags.StringVar(&f.format, "log-format", "json", "The format of log lines: json or text")
 }
 
 // install sends the logs of Usher and of all its libraries through one handler.

@@ -19,8 +19,8 @@ type mirroringFlags struct {
 
 func (f *mirroringFlags) bind(flags *pflag.FlagSet) {
 	f.mode.Bind(flags)
-	flags.StringSliceVar(&f.namespaces, "mirroring-namespaces", nil, "Confine mirroring to these namespaces; without it, all")
-	flags.Int32Var(&f.sliceSize, "mirroring-slice-size", 100, fmt.Sprintf("The most addresses in one EndpointSlice, up to %d", mirroring.MaxSliceSize))
+	flags.StringSliceVar(&f.namespaces, "mirroring-namespaces", nil, "Limit mirroring to these namespaces; the default is all")
+	flags.Int32Var(&f.sliceSize, "mirroring-slice-size", 100, fmt.Sprintf("The maximum number of addresses in one EndpointSlice, up to %d", mirroring.MaxSliceSize))
 }
 
 func (f *mirroringFlags) component(env server.Env) (server.Component, error) {

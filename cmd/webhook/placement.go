@@ -31,10 +31,10 @@ type placementFlags struct {
 func (f *placementFlags) bind(flags *pflag.FlagSet) {
 	f.mode.Bind(flags)
 	f.policy.Bind(flags)
-	flags.StringSliceVar(&f.namespaces, "placement-namespaces", nil, "Confine placement to these namespaces; without it, all")
+	flags.StringSliceVar(&f.namespaces, "placement-namespaces", nil, "Limit placement to these namespaces; the default is all")
 	flags.DurationVar(&f.budget, "lookup-budget", 500*time.Millisecond, "How long admission waits for a registry before it gates the pod")
-	flags.DurationVar(&f.gateDeadline, "gate-deadline", time.Minute, "How long a pod may stay gated before any replica lifts its gate")
-	flags.BoolVar(&f.watch.OptOuts, "watch-opt-outs", true, "Watch for namespaces labelled usher.dev/placement=off; needless if the webhook's namespaceSelector leaves them out")
+	flags.DurationVar(&f.gateDeadline, "gate-deadline", time.Minute, "How long a pod may stay gated before any replica removes its gate")
+	flags.BoolVar(&f.watch.OptOuts, "watch-opt-outs", true, "Watch for namespaces labelled usher.dev/placement=off; not needed if the webhook's namespaceSelector leaves them out")
 	flags.BoolVar(&f.watch.Weights, "watch-namespace-weights", true, "Watch for namespaces whose annotation usher.dev/weight replaces --weight")
 }
 
@@ -43,7 +43,7 @@ func (f *placementFlags) component(env server.Env) (server.Component, error) {
 		return server.Component{}, fmt.Errorf("--lookup-budget is %s: use 0 or more", f.budget)
 	}
 	if f.gateDeadline < time.Second {
-		return server.Component{}, fmt.Errorf("--gate-deadline is %s: use 1s or more, as a pod's age is known only to the second", f.gateDeadline)
+		return server.Component{}, fmt.Errorf("--gate-deadline is %s: use 1s or more, because a pod's age is known only to the second", f.gateDeadline)
 	}
 	resolver, err := f.images.resolver(env)
 	if err != nil {

@@ -14,10 +14,10 @@ import (
 	"github.com/usher/usher/internal/version"
 )
 
-// shortestLease leaves a renewal some time: a Lease records whole seconds.
-const shortestLease = 2 * time.Second
+// minLeaseDuration leaves time for a renewal, because a Lease records whole seconds.
+const minLeaseDuration = 2 * time.Second
 
-// componentFlags are the flags of one component, and the way from them to it.
+// componentFlags are the flags of one component. They build the component once they are parsed.
 type componentFlags interface {
 	bind(*pflag.FlagSet)
 	component(server.Env) (server.Component, error)
@@ -35,14 +35,14 @@ func (f *serveFlags) bind(flags *pflag.FlagSet) {
 	f.cluster.bind(flags)
 	f.certs.bind(flags)
 	f.images.bind(flags)
-	flags.StringVar(&f.options.Host, "bind-address", "", "The address on which to serve admission; without it, all")
+	flags.StringVar(&f.options.Host, "bind-address", "", "The address on which to serve admission; the default is all")
 	flags.IntVar(&f.options.Port, "port", webhook.DefaultPort, "The port on which to serve admission")
 	flags.StringVar(&f.options.ClientCAFile, "client-ca-file", "", "Serve admission only to clients whose certificate one of these roots signed")
-	flags.StringVar(&f.options.MetricsAddress, "metrics-bind-address", ":8080", "Where to serve /metrics; 0 for nowhere")
-	flags.StringVar(&f.options.ProbeAddress, "health-probe-bind-address", ":8081", "Where to serve /healthz and /readyz; 0 for nowhere")
-	flags.BoolVar(&f.options.LeaderElect, "leader-elect", true, "Run the reconcilers only while holding the lease; false is safe with one replica alone")
-	flags.DurationVar(&f.options.LeaseDuration, "leader-elect-lease-duration", server.DefaultLeaseDuration, "How long a silent leader keeps the lease")
-	flags.DurationVar(&f.options.ShutdownDelay, "shutdown-delay", 5*time.Second, "How long to serve on after turning unready")
+	flags.StringVar(&f.options.MetricsAddress, "metrics-bind-address", ":8080", "Where to serve /metrics; 0 turns it off")
+	flags.StringVar(&f.options.ProbeAddress, "health-probe-bind-address", ":8081", "Where to serve /healthz and /readyz; 0 turns it off")
+	flags.BoolVar(&f.options.LeaderElect, "leader-elect", true, "Run the reconcilers only while holding the lease; false is safe only with a single replica")
+	flags.DurationVar(&f.options.LeaseDuration, "leader-elect-lease-duration", server.DefaultLeaseDuration, "How long the lease lasts without a renewal")
+	flags.DurationVar(&f.options.ShutdownDelay, "shutdown-delay", 5*time.Second, "How long to keep serving after becoming unready")
 	f.components = []componentFlags{&placementFlags{images: &f.images}, &sparkFlags{}, &experimentsFlags{images: &f.images}, &mirroringFlags{}}
 	for _, component := range f.components {
 		component.bind(flags)
@@ -50,8 +50,8 @@ func (f *serveFlags) bind(flags *pflag.FlagSet) {
 }
 
 func (f *serveFlags) run(ctx context.Context) error {
-	if f.options.LeaseDuration < shortestLease {
-		return fmt.Errorf("--leader-elect-lease-duration is %s: use %s or more", f.options.LeaseDuration, shortestLease)
+	if f.options.LeaseDuration < minLeaseDuration {
+		return fmt.Errorf("--leader-elect-lease-duration is %s: use %s or more", f.options.LeaseDuration, minLeaseDuration)
 	}
 	env, err := f.cluster.env()
 	if err != nil {

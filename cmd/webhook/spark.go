@@ -27,8 +27,8 @@ type sparkFlags struct {
 
 func (f *sparkFlags) bind(flags *pflag.FlagSet) {
 	f.mode.Bind(flags, "spark", "Spark applications")
-	flags.StringSliceVar(&f.namespaces, "spark-namespaces", nil, "Confine Spark applications to these namespaces; without it, all")
-	flags.DurationVar(&f.options.StartTimeout, "spark-start-timeout", 30*time.Minute, "How long a driver may be stuck on its node before the attempt fails; 0 for ever")
+	flags.StringSliceVar(&f.namespaces, "spark-namespaces", nil, "Limit Spark applications to these namespaces; the default is all")
+	flags.DurationVar(&f.options.StartTimeout, "spark-start-timeout", 30*time.Minute, "How long a driver may be stuck on its node before the attempt fails; 0 means no limit")
 	addons := &f.exposure.Options
 	f.exposure.Bind(flags)
 	flags.StringVar(&addons.BatchScheduler, "spark-batch-scheduler", "", "The gang scheduler of applications that name none")

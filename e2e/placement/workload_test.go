@@ -35,7 +35,7 @@ func TestConflictIsReportedOnceOnEachPodAndOnItsWorkload(t *testing.T) {
 	s := newFixture(t, longBudget)
 	deployment := s.deployment(s.amd64, s.arm64)
 	testenv.Must(t, s.client.Create(t.Context(), deployment))
-	s.expectWarning("its pods will not be placed, as no architecture suits every image")
+	s.expectWarning("its pods will not be placed, because no architecture suits every image")
 	replicaSet := &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "web"},
 		Spec:       appsv1.ReplicaSetSpec{Selector: deployment.Spec.Selector, Template: deployment.Spec.Template},

@@ -1,4 +1,4 @@
-// Package modes names how much of each job Usher does. Each type is a flag value.
+// Package modes defines the modes of Usher's components, and their flags.
 package modes
 
 import (
@@ -8,16 +8,16 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Workload is the mode of the Spark job or the experiments job.
+// Workload is the mode of the Spark component or the experiments component.
 type Workload string
 
 // The values of Workload.
 const (
 	// Full admits objects and runs them.
 	Full Workload = "full"
-	// Admission admits objects for a peer's controller to run.
+	// Admission admits objects, and the upstream operator runs them.
 	Admission Workload = "admission"
-	// Audit only tells what admission would do.
+	// Audit only reports what admission would do.
 	Audit Workload = "audit"
 	Off   Workload = "off"
 )

@@ -1,5 +1,5 @@
-// Package server is the process: its listeners, probes, election and shutdown.
-// What it serves and reconciles is given to it as a list of components.
+// Package server runs the process: its listeners, probes, leader election and shutdown. The caller gives it the routes and the
+// reconcilers as a list of components.
 package server
 
 import (
@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
-// Component is one thing that Usher does. Every part but the name is optional.
+// Component is one feature of Usher, such as placement. Every field but the name is optional.
 type Component struct {
 	Name string
 	// Routes are served over TLS by every replica.

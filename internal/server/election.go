@@ -23,8 +23,8 @@ import (
 const (
 	// LeaseName is the Lease, in Usher's namespace, whose holder runs the reconcilers.
 	LeaseName = "usher"
-	// DefaultLeaseDuration keeps the wait for a new leader under 20 s: a candidate may see the
-	// last renewal 2.2 s late and the expiry 2.2 s late, and must then fill its caches.
+	// DefaultLeaseDuration keeps the wait for a new leader under 20 s. A candidate may see the last renewal 2.2 s late and the
+	// expiry 2.2 s late, and must then fill its caches.
 	DefaultLeaseDuration = 12 * time.Second
 )
 
@@ -75,8 +75,8 @@ func (l *leadership) run(ctx context.Context) error {
 		return fmt.Errorf("preparing the election: %w", err)
 	}
 	for ctx.Err() == nil {
-		if err := l.standOnce(ctx, lock); err != nil {
-			return fmt.Errorf("standing for election: %w", err)
+		if err := l.runTerm(ctx, lock); err != nil {
+			return fmt.Errorf("running the leader election: %w", err)
 		}
 	}
 	if err := release(context.WithoutCancel(ctx), lock); err != nil {
@@ -92,7 +92,7 @@ func (l *leadership) newLock() (resourcelock.Interface, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A client of its own: renewals wait behind no reconciler, and one hung call leaves time for another.
+	// The lock has its own client, so that renewals never wait behind a reconciler. The timeout leaves time for a second call.
 	config := rest.CopyConfig(l.env.Config)
 	config.Timeout = l.renewDeadline() / 2
 	clientset, err := kubernetes.NewForConfig(config)
@@ -106,13 +106,13 @@ func (l *leadership) newLock() (resourcelock.Interface, error) {
 	}, nil
 }
 
-// standOnce waits for the lease and leads for one term.
-func (l *leadership) standOnce(ctx context.Context, lock resourcelock.Interface) error {
-	// Renewals go on past ctx, until the reconcilers have stopped.
+// runTerm waits for the lease and leads for one term.
+func (l *leadership) runTerm(ctx context.Context, lock resourcelock.Interface) error {
+	// Renewals continue after ctx ends, until the reconcilers have stopped.
 	renewing, stopRenewing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopRenewing()
 	retryPeriod := l.options.LeaseDuration / 12
-	fenced := &fence{Interface: lock, limit: retryPeriod + l.renewDeadline(), lapse: stopRenewing}
+	fenced := &fence{Interface: lock, limit: retryPeriod + l.renewDeadline(), endTerm: stopRenewing}
 	terms := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Name:          LeaseName,
@@ -146,8 +146,8 @@ func (l *leadership) standOnce(ctx context.Context, lock resourcelock.Interface)
 	return nil
 }
 
-// release frees the lease if we hold it. The elector's ReleaseOnCancel would, on a lost lease,
-// try that first and leave the reconcilers running meanwhile.
+// release frees the lease if we hold it. The elector's ReleaseOnCancel is not used: after losing the lease, it would first try to
+// release it, and the reconcilers would keep running in the meantime.
 func release(ctx context.Context, lock resourcelock.Interface) error {
 	// A renewal that was cancelled in flight can still land.
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {

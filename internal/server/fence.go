@@ -10,19 +10,19 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 )
 
-var errLeaseLapsed = errors.New("the lease may have lapsed, so this replica writes nothing until it is elected again")
+var errLeaseExpired = errors.New("the lease may have expired, so this replica writes nothing until it is elected again")
 
-// fence is the lock of one term. It stops the term's writes once the lease has gone too long without a renewal.
-// The elector cannot: a process that was frozen wakes up as the leader, and stays so until its renewals time out.
+// fence is the lock of one term. It blocks the term's writes when the lease has not been renewed for too long. The elector cannot
+// do that: a process that was paused wakes up as the leader, and stays so until its renewals time out.
 type fence struct {
 	resourcelock.Interface
 	limit time.Duration
-	// lapse ends the term. Another may have led meanwhile, so even a renewal does not make its caches good again.
-	lapse func()
+	// endTerm ends the term. Another replica may have led in the meantime, so even after a renewal the caches cannot be trusted.
+	endTerm func()
 
 	mu      sync.Mutex
 	renewed time.Time
-	lapsed  bool
+	expired bool
 }
 
 func (f *fence) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
@@ -34,7 +34,7 @@ func (f *fence) Update(ctx context.Context, record resourcelock.LeaderElectionRe
 }
 
 func (f *fence) renew(write func() error) error {
-	// Other candidates cannot have started to count before the request was sent.
+	// Other candidates start counting the lease's duration no earlier than this.
 	began := time.Now()
 	err := write()
 	if err == nil && f.holds() {
@@ -48,12 +48,12 @@ func (f *fence) renew(write func() error) error {
 func (f *fence) holds() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	// The monotonic clock stands still while a machine is suspended, so the wall clock is asked too.
+	// The monotonic clock stops while a machine is suspended, so the wall clock is checked too.
 	if !f.renewed.IsZero() && max(time.Since(f.renewed), time.Since(f.renewed.Round(0))) > f.limit {
-		f.lapsed = true
-		f.lapse()
+		f.expired = true
+		f.endTerm()
 	}
-	return !f.lapsed
+	return !f.expired
 }
 
 // guard is a transport.WrapperFunc.
@@ -71,7 +71,7 @@ func (t fencedTransport) RoundTrip(request *http.Request) (*http.Response, error
 		return t.next.RoundTrip(request)
 	}
 	if request.Body != nil {
-		return nil, errors.Join(errLeaseLapsed, request.Body.Close())
+		return nil, errors.Join(errLeaseExpired, request.Body.Close())
 	}
-	return nil, errLeaseLapsed
+	return nil, errLeaseExpired
 }

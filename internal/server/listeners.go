@@ -21,10 +21,10 @@ const (
 	readTimeout = 30 * time.Second
 )
 
-func newAdmissionServer(options Options, components []Component, leaving *atomic.Bool) (webhook.Server, error) {
+func newAdmissionServer(options Options, components []Component, stopping *atomic.Bool) (webhook.Server, error) {
 	tlsOptions := []func(*tls.Config){func(config *tls.Config) {
 		config.GetCertificate = options.GetCertificate
-		// The API server calls Services over HTTP/1.1, so HTTP/2 would only add its attacks.
+		// The API server calls Services over HTTP/1.1, so HTTP/2 would only add attack surface.
 		config.NextProtos = []string{"http/1.1"}
 	}}
 	if options.ClientCAFile != "" {
@@ -39,18 +39,18 @@ func newAdmissionServer(options Options, components []Component, leaving *atomic
 	server := webhook.NewServer(webhook.Options{Host: options.Host, Port: options.Port, TLSOpts: tlsOptions})
 	for _, component := range components {
 		for route, handler := range component.Routes {
-			server.Register(route, drainable(handler, leaving))
+			server.Register(route, drainable(handler, stopping))
 		}
 	}
 	return server, nil
 }
 
-// drainable lets a call in flight finish during shutdown, which cancels the server's context.
-// At any other time that context ends because the caller has left, and the work ends with it.
-func drainable(handler http.Handler, leaving *atomic.Bool) http.Handler {
+// drainable lets a call in flight finish during shutdown, which cancels the server's context. At any other time, that context
+// ends because the caller has disconnected, so the work is cancelled too.
+func drainable(handler http.Handler, stopping *atomic.Bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if leaving.Load() {
-			// A kept connection would bring calls here until the moment that it is closed.
+		if stopping.Load() {
+			// Otherwise the caller would keep using this connection until it is closed.
 			w.Header().Set("Connection", "close")
 		}
 		// This fails only on a closed connection, which the handler's read reports.
@@ -58,7 +58,7 @@ func drainable(handler http.Handler, leaving *atomic.Bool) http.Handler {
 		ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
 		defer cancel()
 		defer context.AfterFunc(r.Context(), func() {
-			if !leaving.Load() {
+			if !stopping.Load() {
 				cancel()
 			}
 		})()
@@ -66,11 +66,11 @@ func drainable(handler http.Handler, leaving *atomic.Bool) http.Handler {
 	})
 }
 
-func newProbeServer(address string, admission webhook.Server, components []Component, leaving *atomic.Bool) *manager.Server {
+func newProbeServer(address string, admission webhook.Server, components []Component, stopping *atomic.Bool) *manager.Server {
 	readiness := map[string]healthz.Checker{
 		"listening": once(admission.StartedChecker()),
 		"staying": func(*http.Request) error {
-			if leaving.Load() {
+			if stopping.Load() {
 				return errors.New("shutting down")
 			}
 			return nil
@@ -90,8 +90,8 @@ func newProbeServer(address string, admission webhook.Server, components []Compo
 	return &manager.Server{Name: "probes", Server: &http.Server{Addr: address, Handler: mux, ReadHeaderTimeout: readTimeout}}
 }
 
-// once stops checking after the first success. The listener's check is a TLS handshake,
-// which the server would log as refused each time when it wants a client certificate.
+// once stops checking after the first success. The listener's check is a TLS handshake, and a server that requires a client
+// certificate would log an error for each one.
 func once(check healthz.Checker) healthz.Checker {
 	var passed atomic.Bool
 	return func(r *http.Request) error {

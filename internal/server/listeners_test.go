@@ -12,16 +12,16 @@ import (
 func TestWorkEndsWithItsCallerButNotWithTheShutdown(t *testing.T) {
 	for _, shuttingDown := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
-			var leaving atomic.Bool
+			var stopping atomic.Bool
 			connection, end := context.WithCancel(t.Context())
 			drainable(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-				leaving.Store(shuttingDown)
+				stopping.Store(shuttingDown)
 				end()
 				synctest.Wait()
 				if goesOn := r.Context().Err() == nil; goesOn != shuttingDown {
 					t.Errorf("shutting down: %t; the work goes on: %t", shuttingDown, goesOn)
 				}
-			}), &leaving).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(connection, http.MethodPost, "/", nil))
+			}), &stopping).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(connection, http.MethodPost, "/", nil))
 		})
 	}
 }

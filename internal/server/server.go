@@ -17,9 +17,9 @@ type Options struct {
 	// Host and Port are where admission is served.
 	Host string
 	Port int
-	// GetCertificate returns the serving certificate of the moment.
+	// GetCertificate returns the current serving certificate.
 	GetCertificate func(*tls.ClientHelloInfo) (*tls.Certificate, error)
-	// ClientCAFile, if set, holds the roots of the only clients that may call admission.
+	// ClientCAFile, if set, holds the CAs of the only clients that may call admission.
 	ClientCAFile string
 	// MetricsAddress and ProbeAddress are "0" to serve none.
 	MetricsAddress string
@@ -27,15 +27,15 @@ type Options struct {
 	// LeaderElect off means that this replica always leads.
 	LeaderElect   bool
 	LeaseDuration time.Duration
-	// ShutdownDelay is how long an unready replica goes on serving, while the news reaches its callers.
+	// ShutdownDelay is how long a replica keeps serving after it becomes unready, so that callers have time to move.
 	ShutdownDelay time.Duration
 }
 
-// Run serves until ctx ends. It then stops the reconcilers, releases the lease, turns unready,
-// serves on through the delay, and drains.
+// Run serves until ctx ends. It then stops the reconcilers, releases the lease, becomes unready, keeps serving for ShutdownDelay,
+// and drains.
 func Run(ctx context.Context, options Options, env Env, components ...Component) error {
-	var leaving atomic.Bool
-	admission, err := newAdmissionServer(options, components, &leaving)
+	var stopping atomic.Bool
+	admission, err := newAdmissionServer(options, components, &stopping)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func Run(ctx context.Context, options Options, env Env, components ...Component)
 		start("serving metrics", metrics.Start)
 	}
 	if options.ProbeAddress != addressOff {
-		start("serving probes", newProbeServer(options.ProbeAddress, admission, components, &leaving).Start)
+		start("serving probes", newProbeServer(options.ProbeAddress, admission, components, &stopping).Start)
 	}
 	for _, component := range components {
 		if component.Everywhere != nil {
@@ -78,8 +78,8 @@ func Run(ctx context.Context, options Options, env Env, components ...Component)
 		if err := leadership.run(leading); err != nil {
 			return err
 		}
-		leaving.Store(true)
-		slog.Info("Unready; serving on until callers have moved", "delay", options.ShutdownDelay.String())
+		stopping.Store(true)
+		slog.Info("Unready; still serving until callers have moved", "delay", options.ShutdownDelay.String())
 		pause(failed, options.ShutdownDelay)
 		return nil
 	})

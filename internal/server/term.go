@@ -104,7 +104,7 @@ func (l *leadership) checkServed(ctx context.Context, kind schema.GroupVersionKi
 	return nil
 }
 
-// forNewCache copies the maps into which a cache writes its defaults.
+// forNewCache copies the maps in the options, because a cache writes its defaults into them.
 func forNewCache(options cache.Options) cache.Options {
 	options.DefaultNamespaces = maps.Clone(options.DefaultNamespaces)
 	options.ByObject = maps.Clone(options.ByObject)

@@ -34,8 +34,8 @@ func Experiment(object []byte) ([]jsonpatch.Operation, error) {
 	return patchFor(object, katib.SetExperimentDefaults)
 }
 
-// patchFor compares our type before and after fill, and aims each difference at the object as it was sent.
-// fill may set fields and append to lists; a removal or a move would not be seen.
+// patchFor compares our type before and after fill, and turns each difference into an operation on the object as it was sent.
+// fill may set fields and append to lists. A removal or a move is not detected.
 func patchFor[T any](object []byte, fill func(*T)) ([]jsonpatch.Operation, error) {
 	typed := new(T)
 	if err := fielderrors.Join(decode.JSON(object, typed, nil)); err != nil {
@@ -98,7 +98,7 @@ func changesToItem(path string, before, after, sent any) []jsonpatch.Operation {
 	return patch
 }
 
-// added leaves out of after the zero values that our type alone put in both.
+// added returns after without the zero values that are in both only because our type encodes them.
 func added(before, after any) any {
 	old, wasObject := before.(map[string]any)
 	now, isObject := after.(map[string]any)

@@ -24,7 +24,7 @@ import (
 	"github.com/usher/usher/internal/placement/podreview"
 )
 
-// A larger buffer is left to the collector, so that one huge review does not hold memory for good.
+// A larger buffer is not reused, so that one huge review does not hold memory for ever.
 const maxPooledBytes = 64 << 10
 
 var (
@@ -32,7 +32,7 @@ var (
 	jsonContentType = []string{"application/json"}
 )
 
-// A scratch is the memory of one review. Its buffer holds the body, then the answer.
+// scratch is the reusable memory of one review. Its buffer holds the request body, and then the response.
 type scratch struct {
 	buffer bytes.Buffer
 	pod    podreview.Storage
@@ -77,21 +77,21 @@ func (h *podHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	memory := scratches.Get().(*scratch)
 	defer memory.recycle()
 
-	response, outcome, refusal := h.answer(w, r, memory, start)
+	response, outcome, requestErr := h.answer(w, r, memory, start)
 	h.metrics.observe(outcome, time.Since(start))
-	if refusal != nil {
-		http.Error(w, refusal.Reason, refusal.Status)
+	if requestErr != nil {
+		http.Error(w, requestErr.Reason, requestErr.Status)
 		return
 	}
 	memory.buffer.Reset()
 	w.Header()["Content-Type"] = jsonContentType
-	// A failed write means that the API server has gone, and it reports that itself.
+	// A write fails only if the API server has closed the connection, and it reports that itself.
 	_, _ = w.Write(response.AppendReview(memory.buffer.AvailableBuffer()))
 }
 
-func (h *podHandler) answer(w http.ResponseWriter, r *http.Request, memory *scratch, start time.Time) (podreview.Response, archfilter.Outcome, *review.Refusal) {
-	if refusal := review.ReadBody(w, r, &memory.buffer); refusal != nil {
-		return podreview.Response{}, outcomeBadRequest, refusal
+func (h *podHandler) answer(w http.ResponseWriter, r *http.Request, memory *scratch, start time.Time) (podreview.Response, archfilter.Outcome, *review.RequestError) {
+	if requestErr := review.ReadBody(w, r, &memory.buffer); requestErr != nil {
+		return podreview.Response{}, outcomeBadRequest, requestErr
 	}
 	request, err := podreview.Decode(memory.buffer.Bytes(), &memory.pod)
 	if err == nil && request.Kind == podreview.PodKind {
@@ -100,10 +100,10 @@ func (h *podHandler) answer(w http.ResponseWriter, r *http.Request, memory *scra
 		return response, outcome, nil
 	}
 
-	// The full decoder is better at telling what is wrong.
+	// The full decoder gives better error messages.
 	full, fullErr := review.Decode(memory.buffer.Bytes())
 	if fullErr != nil {
-		return podreview.Response{}, outcomeBadRequest, &review.Refusal{Status: http.StatusBadRequest, Reason: fullErr.Error()}
+		return podreview.Response{}, outcomeBadRequest, &review.RequestError{Status: http.StatusBadRequest, Reason: fullErr.Error()}
 	}
 	response := notPlaced("the review's object is not a valid pod")
 	if full.Kind != podreview.PodKind {
@@ -148,7 +148,7 @@ func (h *podHandler) place(ctx context.Context, request *podreview.Request, dead
 		}
 		response.Patch = patch.JSON()
 	}
-	// The patch is longer than the annotation in it, which must not get the pod refused.
+	// The new annotation must not take the pod over the API server's limit. The patch's length is an upper bound of its size.
 	if decision.Outcome != archfilter.Skipped && request.AnnotationBytes+len(response.Patch) > validation.TotalAnnotationSizeLimitB {
 		return notPlaced("its annotations leave no room for " + archfilter.Annotation), archfilter.Skipped
 	}
@@ -157,7 +157,7 @@ func (h *podHandler) place(ctx context.Context, request *podreview.Request, dead
 
 func (h *podHandler) decide(ctx context.Context, pod *corev1.Pod, deadline time.Time) archfilter.Decision {
 	if archfilter.IsGated(pod) {
-		// This is a reinvocation, and the pod has had its wait.
+		// This is a reinvocation, and the pod has already waited once.
 		deadline = time.Time{}
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
@@ -166,11 +166,11 @@ func (h *podHandler) decide(ctx context.Context, pod *corev1.Pod, deadline time.
 }
 
 func notPlaced(reason string) podreview.Response {
-	return podreview.Response{Warnings: []string{"the pod is not placed, as " + reason}}
+	return podreview.Response{Warnings: []string{"the pod is not placed, because " + reason}}
 }
 
-// budgetWithin cuts the budget to fit the ?timeout= of a query. The API server rounds that up to
-// whole seconds, so the last second, or the second half of the only one, cannot be counted on.
+// budgetWithin shortens the budget to fit the ?timeout= of a query. The API server rounds that timeout up to whole seconds, so
+// this leaves the last second unused, or the second half of a one-second timeout.
 func budgetWithin(budget time.Duration, query string) time.Duration {
 	for parameter := range strings.SplitSeq(query, "&") {
 		if text, ok := strings.CutPrefix(parameter, "timeout="); ok {

@@ -19,7 +19,7 @@ func SparkExecutor(object []byte, application func(name string) (*spark.SparkApp
 		}
 		priority, preemption := pod.Spec.Priority, pod.Spec.PreemptionPolicy
 		failure = sparksubmit.Complete(pod, func() (*spark.SparkApplication, error) { return application(pod.Labels[spark.LabelAppName]) })
-		// patchFor sees no removal, and the API server would refuse a new priority class beside the old one's values.
+		// patchFor does not detect removals, and the API server would reject a new priority class with the values of the old one.
 		if priority != pod.Spec.Priority {
 			removals = append(removals, jsonpatch.NewOperation("remove", "/spec/priority", nil))
 		}

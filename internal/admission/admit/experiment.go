@@ -20,13 +20,13 @@ import (
 	"github.com/usher/usher/pkg/validate"
 )
 
-// Experiments is the admission of Katib's kinds, and of the pods of trials.
+// Experiments admits Katib's kinds and the pods of trials.
 type Experiments struct {
 	Mode       modes.Workload
 	TrialKinds trialspec.Kinds
-	// Client has no cache. It is nil where there is no cluster, and what needs one is then a warning.
+	// Client has no cache. It is nil if there is no cluster; a check that needs a cluster then gives a warning.
 	Client client.Client
-	// AuthorizeSubmitter admits an Experiment only from someone who could do by hand what it has Usher do.
+	// AuthorizeSubmitter admits an Experiment only if its submitter has the permissions that Usher will use for it.
 	AuthorizeSubmitter bool
 	// Namespace and ServiceAccount are Usher's own. The latter is a user name.
 	Namespace, ServiceAccount string
@@ -44,10 +44,10 @@ func (e Experiments) Kinds() []Kind {
 			Type:             reflect.TypeFor[katib.Experiment](),
 			Mode:             e.Mode,
 			Mutate:           e.mutateExperiment,
-			Validate:         validating(katib.SetExperimentDefaults, e.judgeExperiment),
+			Validate:         validating(katib.SetExperimentDefaults, e.validateExperiment),
 		},
-		experimentPart(e, "Trial", validate.Trial),
-		experimentPart(e, "Suggestion", validate.Suggestion),
+		ownedKind(e, "Trial", validate.Trial),
+		ownedKind(e, "Suggestion", validate.Suggestion),
 	}
 }
 
@@ -64,7 +64,7 @@ func (e Experiments) options() validate.ExperimentOptions {
 	return validate.ExperimentOptions{Full: e.Mode == modes.Full, TrialKinds: e.TrialKinds}
 }
 
-func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (review.Result, error) {
+func (e Experiments) validateExperiment(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (review.Result, error) {
 	if old != nil && sameSpec(exp, old) {
 		return review.Result{}, nil
 	}
@@ -89,7 +89,7 @@ func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.A
 		result.Warnings = append(result.Warnings,
 			"spec.metricsCollectorSpec.collector.kind: "+string(spec.Collector.Kind)+" needs Usher's own image, so no trial will start until Usher is given --collector-image")
 	}
-	// These findings name the kind. That of a valid template is one of the few that the operator lists.
+	// These errors name the kind, which is safe: a valid template has one of the few kinds that the administrator lists.
 	if template := parsedTemplate(exp, found); template != nil && e.Client != nil && (found == nil || len(errs) == 0) {
 		err = e.checkTrialKind(ctx, request, template, &result)
 		result.Denial = trialspec.Redact(exp.Spec.TrialTemplate, result.Denial)
@@ -97,13 +97,13 @@ func (e Experiments) judgeExperiment(ctx context.Context, request *admissionv1.A
 	return result, err
 }
 
-// sameSpec sees through a typed client, such as Katib's controller, which respells a spec as it removes a finalizer.
+// sameSpec compares decoded specs. A typed client, such as Katib's controller, re-encodes the spec when it removes a finalizer.
 func sameSpec[T any](a, b *T) bool {
 	spec := func(object *T) any { return reflect.ValueOf(object).Elem().FieldByName("Spec").Interface() }
 	return equality.Semantic.DeepEqual(spec(a), spec(b))
 }
 
-// parsedTemplate returns the experiment's template if its kind can be told. Validation reports why it cannot.
+// parsedTemplate returns the experiment's template, or nil if its kind is unknown. Validation reports the reason.
 func parsedTemplate(exp *katib.Experiment, found *trialspec.Stored) (template *trialspec.Template) {
 	switch spec := exp.Spec.TrialTemplate; {
 	case found != nil:
@@ -114,9 +114,9 @@ func parsedTemplate(exp *katib.Experiment, found *trialspec.Stored) (template *t
 	return template
 }
 
-// experimentPart is a kind that a controller makes from an Experiment. Usher acts on its spec with its own rights,
-// so in full mode no one else may write that.
-func experimentPart[T any](e Experiments, kind string, check func(*T, validate.ExperimentOptions) (field.ErrorList, []string)) Kind {
+// ownedKind is a kind that a controller creates for an Experiment. Usher acts on its spec with Usher's own permissions, so in
+// full mode only Usher may write the spec.
+func ownedKind[T any](e Experiments, kind string, check func(*T, validate.ExperimentOptions) (field.ErrorList, []string)) Kind {
 	decide := func(_ context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Result, error) {
 		if old != nil && sameSpec(object, old) {
 			return review.Result{}, nil

@@ -13,7 +13,7 @@ import (
 	"github.com/usher/usher/internal/katib/trialspec"
 )
 
-// checkTrialKind adds to result what the cluster has to say of the template's kind.
+// checkTrialKind checks that the cluster serves the template's kind, and that the submitter may create it.
 func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.AdmissionRequest, template *trialspec.Template, result *review.Result) error {
 	kind, path := template.GroupVersionKind(), template.Path.Child("kind")
 	// A CRD may be installed after its Experiment, as when both are in one release.
@@ -25,7 +25,7 @@ func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.Ad
 	case err != nil:
 		return fmt.Errorf("looking up the kind of the trials: %w", err)
 	case mapping.Scope.Name() != meta.RESTScopeNameNamespace:
-		result.Denial = append(result.Denial, field.Invalid(path, kind.Kind, "must be a namespaced kind, as jobs go in the Experiment's namespace"))
+		result.Denial = append(result.Denial, field.Invalid(path, kind.Kind, "must be a namespaced kind, because jobs are created in the Experiment's namespace"))
 		return nil
 	default:
 		resource = mapping.Resource
@@ -41,7 +41,7 @@ func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.Ad
 	return err
 }
 
-// submitterMay asks the API server whether the request's user has a right, unless that is not to be checked.
+// submitterMay asks the API server whether the request's user has a permission. Without AuthorizeSubmitter it returns true.
 func (e Experiments) submitterMay(ctx context.Context, request *admissionv1.AdmissionRequest, action authorizationv1.ResourceAttributes) (bool, error) {
 	if !e.AuthorizeSubmitter {
 		return true, nil

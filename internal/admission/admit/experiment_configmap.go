@@ -28,8 +28,8 @@ var (
 	errMayNotRead = errors.New("ask for that right, or give the manifest in trialSpec")
 )
 
-// mutateExperiment adds the defaults and, where Usher runs the trials, pins a template that is kept in a ConfigMap.
-// Validation then checks and authorises the text that the pin names.
+// mutateExperiment adds the defaults. In full mode it also adds the digest of a template that is kept in a ConfigMap. Validation
+// then checks and authorises the text that has this digest.
 func (e Experiments) mutateExperiment(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 	exp, old := experimentIn(request.Object.Raw), experimentIn(request.OldObject.Raw)
 	if exp != nil && old != nil && sameSpec(exp, old) {
@@ -40,7 +40,7 @@ func (e Experiments) mutateExperiment(ctx context.Context, request *admissionv1.
 	if err != nil || e.Mode != modes.Full || e.Client == nil || source == nil || source.Digest != "" {
 		return result, err
 	}
-	// A client that replaces the object drops the pin, and does not mean by that to admit another text.
+	// A client that replaces the object drops the digest. That does not mean that it accepts a different text.
 	var digest string
 	if stored := sourceOf(old); stored != nil {
 		digest = stored.Digest
@@ -66,18 +66,18 @@ func (e Experiments) configMapTemplate(ctx context.Context, request *admissionv1
 		return nil, review.Result{}, nil
 	}
 	if e.Client == nil {
-		return nil, review.Result{Warnings: []string{configMapPath.String() + ": the template was not checked, as reading it needs a cluster"}}, nil
+		return nil, review.Result{Warnings: []string{configMapPath.String() + ": the template was not checked, because reading it needs a cluster"}}, nil
 	}
 	found, err := e.readTemplate(ctx, request, source)
 	if err == nil && !found.IsManifest(exp) {
-		// Whatever the digest, so that the answer confirms no guess at a value that is no template.
+		// The error is the same for any digest, so that a caller cannot confirm a guess at a value that is not a template.
 		err = fmt.Errorf("%w: the key %q does not hold one manifest with an apiVersion and a kind, within the limits of a template. "+
 			"To see why, put its text in trialSpec", trialspec.ErrTemplateInvalid, source.TemplatePath)
 	}
 	if err == nil && e.Mode == modes.Full {
 		err = found.CheckDigest(source)
 	}
-	// An experiment that has lost its template stalls, and its counts can be edited meanwhile.
+	// An experiment whose template is lost stalls, but its trial counts can still be edited.
 	stored := sourceOf(old)
 	lost := errors.Is(err, trialspec.ErrTemplateMissing) || errors.Is(err, trialspec.ErrTemplateChanged) || errors.Is(err, trialspec.ErrTemplateInvalid)
 	switch {
@@ -91,8 +91,8 @@ func (e Experiments) configMapTemplate(ctx context.Context, request *admissionv1
 	return nil, review.Result{}, err
 }
 
-// validateStored validates an experiment whose template is in a ConfigMap. Anyone who can reach the port can claim
-// to be any user, so what is wrong with the text is told only to a caller whose digest shows that it has the text.
+// validateStored validates an experiment whose template is in a ConfigMap. Anyone who can reach the port can claim to be any
+// user, so errors in the text are shown only to a caller whose digest proves that it already has the text.
 func (e Experiments) validateStored(exp, old *katib.Experiment, found *trialspec.Stored) (field.ErrorList, []string) {
 	options, source := e.options(), sourceOf(exp)
 	options.ConfigMapTemplate = &found.Text
@@ -101,7 +101,7 @@ func (e Experiments) validateStored(exp, old *katib.Experiment, found *trialspec
 		return errs, warnings
 	}
 	ownErrs, ownWarnings := validate.Experiment(exp, old, e.options())
-	const hidden = "the template has %s, which admission tells only to a caller who has its text. To see them, put the text in trialSpec, " +
+	const hidden = "the template has %s, which admission shows only to a caller who has its text. To see them, put the text in trialSpec, " +
 		`or set digest to sha256: and the output of: kubectl -n %s get configmap %s -o go-template='{{index .data %q}}' | sha256sum`
 	explain := func(what string) string {
 		return fmt.Sprintf(hidden, what, source.ConfigMapNamespace, source.ConfigMapName, source.TemplatePath)
@@ -114,7 +114,7 @@ func (e Experiments) validateStored(exp, old *katib.Experiment, found *trialspec
 	return ownErrs, ownWarnings
 }
 
-// readTemplate asks about the submitter first, so that a refusal does not even tell whether the ConfigMap exists.
+// readTemplate checks the submitter's permission first, so that a denial does not reveal whether the ConfigMap exists.
 func (e Experiments) readTemplate(ctx context.Context, request *admissionv1.AdmissionRequest, source *katib.ConfigMapSource) (trialspec.Stored, error) {
 	allowed, err := e.submitterMay(ctx, request, authorizationv1.ResourceAttributes{
 		Verb: "get", Version: "v1", Resource: "configmaps", Namespace: source.ConfigMapNamespace, Name: source.ConfigMapName,
@@ -132,7 +132,7 @@ func (e Experiments) readTemplate(ctx context.Context, request *admissionv1.Admi
 	}, source)
 }
 
-// isUnreadable reports whether readTemplate failed for a reason that trying again will not mend.
+// isUnreadable reports whether readTemplate failed for a reason that a retry will not fix.
 func isUnreadable(err error) bool {
 	return errors.Is(err, errMayNotRead) || errors.Is(err, trialspec.ErrTemplateMissing) || apierrors.IsForbidden(err)
 }

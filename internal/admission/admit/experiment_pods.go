@@ -27,7 +27,7 @@ const (
 	entrypointTimeout = 2500 * time.Millisecond
 )
 
-// mutateTrialPod finishes a pod that its job's template could not describe in full.
+// mutateTrialPod gives a trial's pod what could not be set in its job's template.
 func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 	if request.Operation != admissionv1.Create {
 		return review.Result{}, nil
@@ -62,7 +62,7 @@ func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.Ad
 	return review.Result{Patch: patch}, nil
 }
 
-// trialOf returns the Trial of a pod, or nil. It reads only the metadata, so that no limit of ours refuses another's pod.
+// trialOf returns the Trial of a pod, or nil. It decodes only the metadata, so that our size limits never deny an unrelated pod.
 func (e Experiments) trialOf(ctx context.Context, namespace string, metadata []byte) (*katib.Trial, error) {
 	var pod metav1.ObjectMeta
 	if len(decode.JSON(metadata, &pod, nil)) > 0 {
@@ -71,7 +71,7 @@ func (e Experiments) trialOf(ctx context.Context, namespace string, metadata []b
 	if name := pod.Labels[katib.LabelTrialName]; name != "" {
 		return e.owningTrial(ctx, namespace, name, &pod)
 	}
-	// Most JobSets are no trial's, and no fault of ours may refuse their pods.
+	// Most JobSets do not belong to a trial, so an error here must not deny their pods.
 	if name := pod.Labels[labelJobSetName]; name != "" {
 		trial, _ := e.owningTrial(ctx, namespace, name, &pod)
 		if trial != nil && trial.Spec.RunSpec != nil && trial.Spec.RunSpec.GroupVersionKind().GroupKind() == trialspec.TrainJobKind {
@@ -81,8 +81,8 @@ func (e Experiments) trialOf(ctx context.Context, namespace string, metadata []b
 	return nil, nil
 }
 
-// owningTrial returns the named Trial if the pod descends from it. A patch tells of the
-// Trial, and anyone can send a review with its name, but not with its job's UID.
+// owningTrial returns the named Trial if the pod's owner references lead to it. A patch reveals parts of the Trial. Anyone can
+// send a review with the Trial's name, but they would not know the UID of its job.
 func (e Experiments) owningTrial(ctx context.Context, namespace, name string, pod metav1.Object) (*katib.Trial, error) {
 	trial := &katib.Trial{}
 	if err := e.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, trial); err != nil {

@@ -45,8 +45,8 @@ func webhooksOf(kinds []Kind) (webhooks []review.Webhook) {
 	return webhooks
 }
 
-// defaulting patches a new or changed spec. An update of the controls alone, such as "suspend",
-// gets no patch: a default that is newer than the object would look like an edit, and rerun it.
+// defaulting patches a new or changed spec. An update of only the controls, such as "suspend", gets no patch: a default that is
+// newer than the object would look like an edit, and the object would run again.
 func defaulting[T any](patchFor func([]byte) ([]jsonpatch.Operation, error), controls ...string) review.Func {
 	return func(_ context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 		if !changesSpec(request, controls...) {
@@ -54,7 +54,7 @@ func defaulting[T any](patchFor func([]byte) ([]jsonpatch.Operation, error), con
 		}
 		patch, err := patchFor(request.Object.Raw)
 		if err != nil {
-			// The fields that are in the way say more than the error does.
+			// Errors that name the fields are more helpful than err.
 			if errs := decode.JSON(request.Object.Raw, new(T), nil); len(errs) > 0 {
 				return review.Result{Denial: errs}, nil
 			}
@@ -63,12 +63,12 @@ func defaulting[T any](patchFor func([]byte) ([]jsonpatch.Operation, error), con
 	}
 }
 
-// judge decides on an object. old is nil on create.
-type judge[T any] func(ctx context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Result, error)
+// validator decides on an object. old is nil on create.
+type validator[T any] func(ctx context.Context, request *admissionv1.AdmissionRequest, object, old *T) (review.Result, error)
 
-// validating judges a new or changed spec. Both objects get their defaults first: the old one
-// may be older than Usher, and in audit mode the new one has not been patched.
-func validating[T any](setDefaults func(*T), decide judge[T]) review.Func {
+// validating validates a new or changed spec. Both objects get their defaults first: the old one may have been created before
+// Usher was installed, and in audit mode the new one has not been patched.
+func validating[T any](setDefaults func(*T), decide validator[T]) review.Func {
 	return func(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
 		if !changesSpec(request) {
 			return review.Result{}, nil
@@ -79,7 +79,7 @@ func validating[T any](setDefaults func(*T), decide judge[T]) review.Func {
 		}
 		setDefaults(object)
 		var old *T
-		// An old object that does not decode must stay fixable, so its update is judged as a new one.
+		// It must be possible to fix an old object that does not decode, so its update is validated like a create.
 		if stored := new(T); request.Operation == admissionv1.Update && len(decode.JSON(request.OldObject.Raw, stored, nil)) == 0 {
 			setDefaults(stored)
 			old = stored

@@ -15,8 +15,8 @@ import (
 	"github.com/usher/usher/internal/placement/placer"
 )
 
-// PodTemplates warns a workload's author of what placement will do with its pods, whose own warnings
-// reach only the controller that creates them.
+// PodTemplates warns a workload's author of what placement will do with its pods. The warnings for the pods themselves reach only
+// the controller that creates them.
 type PodTemplates struct {
 	Placer *placer.Placer
 	// Budget is how long a review waits for lookups.
@@ -51,12 +51,12 @@ func (t PodTemplates) decide(ctx context.Context, request *admissionv1.Admission
 		return warningResult(err.Error()), nil
 	case t.Audit && len(decision.Unknown) > 0:
 		return warningResult(append(decision.Audited(),
-			"audit: the pods may fare better than their template, as they get more time and their ServiceAccount's pull Secrets")...), nil
+			"audit: the pods may get a better result than their template, because they get more time and their ServiceAccount's pull Secrets")...), nil
 	case t.Audit:
 		return warningResult(decision.Audited()...), nil
 	case decision.Outcome == archfilter.Conflict:
-		// More knowledge of the other images cannot end a conflict.
-		return warningResult("its pods will not be placed, as " + decision.Problem), nil
+		// Looking up the other images cannot resolve a conflict.
+		return warningResult("its pods will not be placed, because " + decision.Problem), nil
 	}
 	return review.Result{}, nil
 }

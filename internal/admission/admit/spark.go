@@ -27,7 +27,7 @@ import (
 // sparkControls stop, resume or expire an object without changing what it runs.
 var sparkControls = []string{"suspend", "timeToLiveSeconds"}
 
-// Spark is the admission of applications and their schedules.
+// Spark admits applications, their schedules and their executor pods.
 type Spark struct {
 	Mode   modes.Workload
 	Addons sparkaddons.Options
@@ -45,14 +45,14 @@ func (s Spark) Kinds() []Kind {
 			Type:             reflect.TypeFor[spark.SparkApplication](),
 			Mode:             s.Mode,
 			Mutate:           defaulting[spark.SparkApplication](mutate.SparkApplication, sparkControls...),
-			Validate:         validating(spark.SetSparkApplicationDefaults, s.judgeApplication),
+			Validate:         validating(spark.SetSparkApplicationDefaults, s.validateApplication),
 		},
 		{
 			GroupVersionKind: spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind),
 			Type:             reflect.TypeFor[spark.ScheduledSparkApplication](),
 			Mode:             s.Mode,
 			Mutate:           defaulting[spark.ScheduledSparkApplication](mutate.ScheduledSparkApplication, sparkControls...),
-			Validate:         validating(spark.SetScheduledSparkApplicationDefaults, s.judgeSchedule),
+			Validate:         validating(spark.SetScheduledSparkApplicationDefaults, s.validateSchedule),
 		},
 	}
 }
@@ -66,23 +66,23 @@ func (s Spark) Webhooks() []review.Webhook {
 	return webhooks
 }
 
-func (s Spark) judgeApplication(_ context.Context, request *admissionv1.AdmissionRequest, app, _ *spark.SparkApplication) (review.Result, error) {
-	// Its schedule was admitted, perhaps before one of today's rules. The reconciler says what keeps a run from starting.
+func (s Spark) validateApplication(_ context.Context, request *admissionv1.AdmissionRequest, app, _ *spark.SparkApplication) (review.Result, error) {
+	// Its schedule was admitted, perhaps before a rule was added. If the run cannot start, the reconciler reports why.
 	if owner := metav1.GetControllerOfNoCopy(app); owner != nil && owner.Kind == spark.ScheduledSparkApplicationKind &&
 		s.Mode == modes.Full && s.ServiceAccount != "" && request.UserInfo.Username == s.ServiceAccount {
 		return review.Result{}, nil
 	}
 	errs, warnings := validate.SparkApplication(app, validate.SparkOptions{Full: s.Mode == modes.Full})
-	return s.conclude(request, &app.Spec, field.NewPath("spec"), errs, warnings), nil
+	return s.applyInstallationRules(request, &app.Spec, field.NewPath("spec"), errs, warnings), nil
 }
 
-func (s Spark) judgeSchedule(_ context.Context, request *admissionv1.AdmissionRequest, schedule, _ *spark.ScheduledSparkApplication) (review.Result, error) {
+func (s Spark) validateSchedule(_ context.Context, request *admissionv1.AdmissionRequest, schedule, _ *spark.ScheduledSparkApplication) (review.Result, error) {
 	errs, warnings := validate.ScheduledSparkApplication(schedule, validate.SparkOptions{Full: s.Mode == modes.Full})
-	return s.conclude(request, &schedule.Spec.Template, field.NewPath("spec", "template"), errs, warnings), nil
+	return s.applyInstallationRules(request, &schedule.Spec.Template, field.NewPath("spec", "template"), errs, warnings), nil
 }
 
-// conclude adds to what validation found the rules of this installation, for the application's spec at path.
-func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.SparkApplicationSpec, path *field.Path, errs field.ErrorList, warnings []string) review.Result {
+// applyInstallationRules adds the rules of this installation to the validation result for the application's spec at path.
+func (s Spark) applyInstallationRules(request *admissionv1.AdmissionRequest, spec *spark.SparkApplicationSpec, path *field.Path, errs field.ErrorList, warnings []string) review.Result {
 	if !changesSpec(request, sparkControls...) {
 		// An object that is older than one of our rules can still be stopped.
 		return review.Result{Denial: slices.DeleteFunc(errs, func(err *field.Error) bool {
@@ -99,7 +99,7 @@ func (s Spark) conclude(request *admissionv1.AdmissionRequest, spec *spark.Spark
 	return review.Result{Denial: append(errs, denied...), Warnings: append(warnings, ignored...)}
 }
 
-// errNoSuchSubmission is the one answer for a missing application and a wrong ID, so that neither can be told.
+// errNoSuchSubmission is the answer for both a missing application and a wrong ID, so that a caller cannot tell them apart.
 var errNoSuchSubmission = errors.New("its labels name no current submission of a SparkApplication in this namespace")
 
 // mutateExecutor gives an executor pod what its template could not.

@@ -22,7 +22,7 @@ import (
 
 const label = "usher.dev/probe"
 
-// WrongName is in the error of a call that met a certificate for another host. MovePort is the usual fix.
+// WrongName is part of the error when a call gets a certificate for another host. MovePort is the usual fix.
 const (
 	WrongName = "x509: certificate is valid for"
 	MovePort  = "if the certificate is a node's, as on EKS Fargate, the kubelet has Usher's port: set the value `port: 9443`"
@@ -32,7 +32,7 @@ func answer(route string) string {
 	return "Usher answered its " + path.Base(route) + " probe"
 }
 
-// Webhooks returns the server's side.
+// Webhooks returns the routes that answer the probes.
 func Webhooks() []review.Webhook {
 	var webhooks []review.Webhook
 	for _, route := range routes.Probes {

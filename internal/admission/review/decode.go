@@ -16,34 +16,34 @@ const MaxBodyBytes = 7 << 20
 
 const jsonType = "application/json"
 
-// Refusal is the answer to a call that holds no review to answer.
-type Refusal struct {
+// RequestError is the HTTP response to a request that does not hold a valid review.
+type RequestError struct {
 	Status int
 	Reason string
 }
 
-func read(w http.ResponseWriter, r *http.Request) (*admissionv1.AdmissionRequest, *Refusal) {
+func read(w http.ResponseWriter, r *http.Request) (*admissionv1.AdmissionRequest, *RequestError) {
 	var body bytes.Buffer
-	if refusal := ReadBody(w, r, &body); refusal != nil {
-		return nil, refusal
+	if requestErr := ReadBody(w, r, &body); requestErr != nil {
+		return nil, requestErr
 	}
 	request, err := Decode(body.Bytes())
 	if err != nil {
-		return nil, &Refusal{http.StatusBadRequest, err.Error()}
+		return nil, &RequestError{http.StatusBadRequest, err.Error()}
 	}
 	return request, nil
 }
 
 // ReadBody appends the body of a POST of JSON, up to MaxBodyBytes, to the buffer.
-func ReadBody(w http.ResponseWriter, r *http.Request, into *bytes.Buffer) *Refusal {
+func ReadBody(w http.ResponseWriter, r *http.Request, into *bytes.Buffer) *RequestError {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
-		return &Refusal{http.StatusMethodNotAllowed, "POST an AdmissionReview"}
+		return &RequestError{http.StatusMethodNotAllowed, "POST an AdmissionReview"}
 	}
 	// Parsing allocates, and the API server sends the bare type.
 	if contentType := r.Header.Get("Content-Type"); contentType != jsonType {
 		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != jsonType {
-			return &Refusal{http.StatusUnsupportedMediaType, "set Content-Type to " + jsonType}
+			return &RequestError{http.StatusUnsupportedMediaType, "set Content-Type to " + jsonType}
 		}
 	}
 	_, err := into.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
@@ -51,12 +51,12 @@ func ReadBody(w http.ResponseWriter, r *http.Request, into *bytes.Buffer) *Refus
 		return nil
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return &Refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the review is over the limit of %d MiB", MaxBodyBytes>>20)}
+		return &RequestError{http.StatusRequestEntityTooLarge, fmt.Sprintf("the review is over the limit of %d MiB", MaxBodyBytes>>20)}
 	}
-	return &Refusal{http.StatusBadRequest, "reading the review: " + err.Error()}
+	return &RequestError{http.StatusBadRequest, "reading the review: " + err.Error()}
 }
 
-// Decode returns the request of an AdmissionReview. Its error is fit to show the caller.
+// Decode returns the request of an AdmissionReview. Its error is safe to show to the caller.
 func Decode(body []byte) (*admissionv1.AdmissionRequest, error) {
 	if len(body) == 0 {
 		return nil, errors.New("the body is empty: send an AdmissionReview")

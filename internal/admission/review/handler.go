@@ -17,17 +17,17 @@ import (
 )
 
 const (
-	// longestTimeout is the most that a webhook configuration can allow.
-	longestTimeout = 30 * time.Second
-	// largeReview is more than nearly any object that a person wrote.
+	// maxTimeout is the longest timeout that a webhook configuration can set.
+	maxTimeout = 30 * time.Second
+	// largeReview is larger than almost any handwritten object.
 	largeReview = 64 << 10
 )
 
-// largeReviews are decided one at a time for each namespace, so that a tenant's
-// flood of them takes one core and one review's memory, and others go past it.
-var largeReviews = turns.NewPlaces(4, 1)
+// largeReviews are handled one at a time for each namespace. Many of them from one tenant then use only one core and the memory
+// of one review, and do not delay other tenants.
+var largeReviews = turns.NewSlots(4, 1)
 
-// Webhook is one route's part in admission.
+// Webhook is the handler of one route.
 type Webhook struct {
 	Route string
 	// Kind is empty if Decide takes several, and checks them itself.
@@ -58,10 +58,10 @@ type handler struct {
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
-	request, refused := read(w, r)
-	if refused != nil {
+	request, requestErr := read(w, r)
+	if requestErr != nil {
 		h.metrics.reviews.WithLabelValues(h.Route, outcomeInvalid).Inc()
-		http.Error(w, refused.Reason, refused.Status)
+		http.Error(w, requestErr.Reason, requestErr.Status)
 		return
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), timeout(r))
@@ -75,14 +75,14 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	slog.DebugContext(ctx, "Reviewed", "route", h.Route, "namespace", request.Namespace, "name", request.Name, "outcome", outcome)
 
 	w.Header().Set("Content-Type", jsonType)
-	// A failed write means that the API server has gone, and it reports that itself.
+	// A write fails only if the API server has closed the connection, and it reports that itself.
 	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: reviewType, Response: response})
 }
 
 func (h *handler) answer(ctx context.Context, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, string) {
 	if kind := schema.GroupVersionKind(request.Kind); kind != h.Kind && !h.Kind.Empty() {
 		return h.undecided(request, apierrors.NewBadRequest(fmt.Sprintf(
-			"%s reviews %q, not %.200q: mend the rules of the webhook configuration", h.Route, h.Kind, kind))), outcomeInvalid
+			"%s reviews %q, not %.200q: fix the rules of the webhook configuration", h.Route, h.Kind, kind))), outcomeInvalid
 	}
 	if IsProbe(request.Name, request.DryRun != nil && *request.DryRun) {
 		return respond(request, Result{Warnings: []string{ProbeAnswer(h.Route)}}), outcomeAllowed
@@ -128,7 +128,7 @@ func (h *handler) decide(ctx context.Context, request *admissionv1.AdmissionRequ
 func timeout(r *http.Request) time.Duration {
 	wait, err := time.ParseDuration(r.URL.Query().Get("timeout"))
 	if err != nil || wait <= 0 {
-		return longestTimeout
+		return maxTimeout
 	}
-	return min(wait, longestTimeout)
+	return min(wait, maxTimeout)
 }

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// maxMessages bounds the errors and the warnings of one answer, which the API server logs and audits whole.
+// maxMessages limits the errors and the warnings in one response, because the API server logs and audits all of them.
 const maxMessages = 100
 
 var reviewType = metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"}
@@ -43,7 +43,7 @@ func fail(request *admissionv1.AdmissionRequest, err *apierrors.StatusError) *ad
 	return &admissionv1.AdmissionResponse{UID: request.UID, Result: &err.ErrStatus}
 }
 
-// headerSafe replaces control characters, for which the API server would drop the whole warning.
+// headerSafe replaces control characters, because the API server drops a warning that has one.
 func headerSafe(warnings []string) []string {
 	var safe []string
 	for i, warning := range warnings {

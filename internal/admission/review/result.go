@@ -28,7 +28,7 @@ func (r Result) Audited() Result {
 		warnings = append(warnings, "audit: would deny: "+err.Error())
 	}
 	for _, operation := range r.Patch {
-		// The value is on its way into a JSON patch, so it can be encoded.
+		// The value is meant for a JSON patch, so it can be encoded.
 		value, _ := json.Marshal(operation.Value)
 		warnings = append(warnings, fmt.Sprintf("audit: would %s %s: %s", operation.Operation, operation.Path, value))
 	}

@@ -103,7 +103,7 @@ func TestADecisionEndsWhenTheAPIServerStopsWaiting(t *testing.T) {
 	}
 }
 
-// FuzzReview holds that any body gets a refusal with a reason, or an answer to its own request.
+// FuzzReview holds that any body gets an HTTP error with a reason, or an answer to its own request.
 func FuzzReview(f *testing.F) {
 	for _, seed := range []string{validReview, "", "null", `{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview"}`} {
 		f.Add(seed)

@@ -43,11 +43,11 @@ type Opener func(ctx context.Context, namespace, pod string, options *corev1.Pod
 type Reader struct {
 	open      Opener
 	clock     clock.WithDelayedExecution
-	streams   *turns.Places
-	reads     *turns.Places
+	streams   *turns.Slots
+	reads     *turns.Slots
 	bytes     *rate.Limiter
-	bytesLine *turns.Places // lets one reader at a time wait for bytes, so that namespaces take turns
-	core      turns.Core    // the core on which lines are searched
+	bytesLine *turns.Slots // lets one reader at a time wait for bytes, so that namespaces take turns
+	core      turns.Core   // the core on which lines are searched
 	following prometheus.Gauge
 }
 
@@ -57,10 +57,10 @@ func NewReader(open Opener, maxStreams int, following prometheus.Gauge) *Reader 
 	return &Reader{
 		open:      open,
 		clock:     clock.RealClock{},
-		streams:   turns.NewPlaces(maxStreams, maxStreams-maxStreams/4),
-		reads:     turns.NewPlaces(maxReads, maxNamespaceReads),
+		streams:   turns.NewSlots(maxStreams, maxStreams-maxStreams/4),
+		reads:     turns.NewSlots(maxReads, maxNamespaceReads),
 		bytes:     rate.NewLimiter(bytesPerSecond, bytesPerSecond/8),
-		bytesLine: turns.NewPlaces(1, 1),
+		bytesLine: turns.NewSlots(1, 1),
 		core:      turns.NewCore(),
 		following: following,
 	}

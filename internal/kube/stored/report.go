@@ -50,7 +50,7 @@ func Report(mgr manager.Manager, kind schema.GroupVersionKind, count prometheus.
 		Complete(reconcile.Func(report))
 }
 
-// Changed passes an update of the spec, and one that makes an object readable or unreadable.
+// Changed accepts an update of the spec, and one that makes an object readable or unreadable.
 func Changed() predicate.Predicate {
 	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || Problem(e.ObjectOld) != Problem(e.ObjectNew)

@@ -1,8 +1,8 @@
 // Package stored keeps one stored object that cannot be decoded from stopping the cache of its whole kind.
 //
-// The API server stores all that a CRD's schema allows, which is more than our types can hold. client-go decodes a
-// list as one document, and gives up on a watch at the first bad event. So responses are checked before it sees
-// them, and such an object is replaced by a stand-in that says what is wrong.
+// The API server stores anything that a CRD's schema allows, which is more than our types can hold. client-go decodes a list as
+// one document, and stops a watch at the first bad event. So this package checks responses before client-go sees them, and
+// replaces such an object with a placeholder that says what is wrong.
 package stored
 
 import (
@@ -24,18 +24,18 @@ const (
 	maxProblem = 500
 )
 
-// Problem returns why the object could not be decoded, or "" if it is whole. A stand-in has only
-// its metadata, and whichever of its spec and status is good. It must not be acted on.
+// Problem returns why the object could not be decoded, or "" if it could. A placeholder has only the metadata, and the spec or
+// the status if that part is valid. Do not act on it.
 func Problem(object metav1.Object) string { return object.GetAnnotations()[problemKey] }
 
-// readable returns the object if it can be decoded, and otherwise its stand-in.
+// readable returns the object if it can be decoded, and otherwise its placeholder.
 func readable(scheme *runtime.Scheme, object string) (string, error) {
 	errs := check(scheme, object)
 	if len(errs) == 0 {
 		return object, nil
 	}
 	parts := gjson.GetMany(object, "apiVersion", "kind", "metadata")
-	standIn := struct {
+	placeholder := struct {
 		metav1.TypeMeta `json:",inline"`
 		Metadata        metav1.ObjectMeta `json:"metadata"`
 		Spec            json.RawMessage   `json:"spec,omitempty"`
@@ -43,17 +43,17 @@ func readable(scheme *runtime.Scheme, object string) (string, error) {
 	}{TypeMeta: metav1.TypeMeta{APIVersion: parts[0].Str, Kind: parts[1].Str}}
 	// The API server has validated these fields. managedFields, which mirror the object's nesting, are left out.
 	const kept = "{name,namespace,uid,resourceVersion,generation,creationTimestamp,deletionTimestamp,labels,ownerReferences,finalizers}"
-	if err := json.Unmarshal([]byte(parts[2].Get(kept).Raw), &standIn.Metadata); err != nil {
-		return "", fmt.Errorf("reading the metadata of a %s: %w", standIn.Kind, err)
+	if err := json.Unmarshal([]byte(parts[2].Get(kept).Raw), &placeholder.Metadata); err != nil {
+		return "", fmt.Errorf("reading the metadata of a %s: %w", placeholder.Kind, err)
 	}
-	standIn.Metadata.Annotations = map[string]string{problemKey: describe(errs[0])}
-	for name, part := range map[string]*json.RawMessage{"spec": &standIn.Spec, "status": &standIn.Status} {
+	placeholder.Metadata.Annotations = map[string]string{problemKey: describe(errs[0])}
+	for name, part := range map[string]*json.RawMessage{"spec": &placeholder.Spec, "status": &placeholder.Status} {
 		text := gjson.Get(object, name).Raw
-		if len(check(scheme, fmt.Sprintf(`{"apiVersion":%q,"kind":%q,%q:%s}`, standIn.APIVersion, standIn.Kind, name, text))) == 0 {
+		if len(check(scheme, fmt.Sprintf(`{"apiVersion":%q,"kind":%q,%q:%s}`, placeholder.APIVersion, placeholder.Kind, name, text))) == 0 {
 			*part = json.RawMessage(text)
 		}
 	}
-	encoded, err := json.Marshal(standIn)
+	encoded, err := json.Marshal(placeholder)
 	return string(encoded), err
 }
 

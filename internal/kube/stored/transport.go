@@ -14,7 +14,7 @@ import (
 	"github.com/usher/usher/internal/kube"
 )
 
-// Guard returns a copy of config whose clients get a stand-in for each custom object that cannot be decoded.
+// Guard returns a copy of config whose clients get a placeholder for each custom object that cannot be decoded.
 func Guard(config *rest.Config) *rest.Config {
 	config, types := rest.CopyConfig(config), kube.CustomScheme()
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{next, types} })
@@ -89,12 +89,12 @@ func (b *guardedBody) nextDocument() (string, error) {
 	return document, io.EOF
 }
 
-// replace returns document with a stand-in in the place of each of its objects that needs one.
+// replace returns document with a placeholder instead of each of its objects that needs one.
 func (g guard) replace(document string, objects ...gjson.Result) (string, error) {
 	var replaced strings.Builder
 	copied := 0
 	for _, object := range objects {
-		// A bookmark, a Status or a discovery document is no stored object.
+		// A bookmark, a Status or a discovery document is not a stored object.
 		if object.Get("metadata.uid").Str == "" {
 			continue
 		}

@@ -10,26 +10,26 @@ import (
 // Keyed is a semaphore for each key, which serves callers in the order that they came.
 // It holds nothing for a key that is not in use.
 type Keyed[K comparable] struct {
-	each int
+	perKey int
 
 	mu     sync.Mutex
 	shares map[K]*share
 }
 
 type share struct {
-	places *semaphore.Weighted
-	users  int
+	slots *semaphore.Weighted
+	users int
 }
 
-// NewKeyed returns each places for every key.
-func NewKeyed[K comparable](each int) *Keyed[K] {
-	return &Keyed[K]{each: each, shares: map[K]*share{}}
+// NewKeyed returns a Keyed that has perKey slots for every key.
+func NewKeyed[K comparable](perKey int) *Keyed[K] {
+	return &Keyed[K]{perKey: perKey, shares: map[K]*share{}}
 }
 
-// Take waits for a place, and returns the function that frees it. It fails only when ctx ends.
+// Take waits for a slot, and returns the function that frees it. It fails only when ctx ends.
 func (k *Keyed[K]) Take(ctx context.Context, key K) (free func(), err error) {
 	own := k.join(key)
-	if err := own.places.Acquire(ctx, 1); err != nil {
+	if err := own.slots.Acquire(ctx, 1); err != nil {
 		k.leave(key)
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (k *Keyed[K]) Wait(key K) (free func()) {
 
 func (k *Keyed[K]) tryTake(key K) (free func(), ok bool) {
 	own := k.join(key)
-	if !own.places.TryAcquire(1) {
+	if !own.slots.TryAcquire(1) {
 		k.leave(key)
 		return nil, false
 	}
@@ -52,7 +52,7 @@ func (k *Keyed[K]) tryTake(key K) (free func(), ok bool) {
 }
 
 func (k *Keyed[K]) free(key K, own *share) {
-	own.places.Release(1)
+	own.slots.Release(1)
 	k.leave(key)
 }
 
@@ -60,7 +60,7 @@ func (k *Keyed[K]) join(key K) *share {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.shares[key] == nil {
-		k.shares[key] = &share{places: semaphore.NewWeighted(int64(k.each))}
+		k.shares[key] = &share{slots: semaphore.NewWeighted(int64(k.perKey))}
 	}
 	k.shares[key].users++
 	return k.shares[key]

@@ -1,4 +1,4 @@
-// Package turns shares what is scarce among namespaces, so that one with many objects cannot crowd out one with few.
+// Package turns shares limited resources fairly among namespaces, so that a busy namespace cannot starve the others.
 package turns
 
 import (
@@ -11,19 +11,19 @@ import (
 // timeSlice is how long a Turn keeps the core while others wait.
 const timeSlice = 10 * time.Millisecond
 
-// Places is a semaphore in which one namespace can hold, or be in line for, only some of the places.
-type Places struct {
+// Slots is a semaphore in which one namespace can hold, or wait for, only some of the slots.
+type Slots struct {
 	all *semaphore.Weighted
 	own *Keyed[string]
 }
 
-// NewPlaces returns total places, of which a namespace may have each.
-func NewPlaces(total, each int) *Places {
-	return &Places{all: semaphore.NewWeighted(int64(total)), own: NewKeyed[string](each)}
+// NewSlots returns total slots, of which one namespace may have perKey.
+func NewSlots(total, perKey int) *Slots {
+	return &Slots{all: semaphore.NewWeighted(int64(total)), own: NewKeyed[string](perKey)}
 }
 
-// Take waits for a place, and returns the function that frees it. It fails only when ctx ends.
-func (p *Places) Take(ctx context.Context, namespace string) (free func(), err error) {
+// Take waits for a slot, and returns the function that frees it. It fails only when ctx ends.
+func (p *Slots) Take(ctx context.Context, namespace string) (free func(), err error) {
 	freeOwn, err := p.own.Take(ctx, namespace)
 	if err != nil {
 		return nil, err
@@ -35,8 +35,8 @@ func (p *Places) Take(ctx context.Context, namespace string) (free func(), err e
 	return func() { p.free(freeOwn) }, nil
 }
 
-// TryTake is Take for a caller that has something else to do if there is no place now.
-func (p *Places) TryTake(namespace string) (free func(), ok bool) {
+// TryTake is like Take, but does not wait if there is no free slot.
+func (p *Slots) TryTake(namespace string) (free func(), ok bool) {
 	freeOwn, ok := p.own.tryTake(namespace)
 	if !ok {
 		return nil, false
@@ -48,16 +48,16 @@ func (p *Places) TryTake(namespace string) (free func(), ok bool) {
 	return func() { p.free(freeOwn) }, true
 }
 
-func (p *Places) free(freeOwn func()) {
+func (p *Slots) free(freeOwn func()) {
 	p.all.Release(1)
 	freeOwn()
 }
 
-// Core lets one computation run at a time. The namespaces take turns, and within each its computations do.
-type Core struct{ places *Places }
+// Core lets one computation run at a time. Namespaces take turns, and so do the computations of one namespace.
+type Core struct{ slots *Slots }
 
 // NewCore returns a free Core.
-func NewCore() Core { return Core{NewPlaces(1, 1)} }
+func NewCore() Core { return Core{NewSlots(1, 1)} }
 
 // Turn returns the context of one computation, which does not hold the core yet.
 func (c Core) Turn(ctx context.Context, namespace string) *Turn {
@@ -74,13 +74,13 @@ type Turn struct {
 	began     time.Time
 }
 
-// Err returns nil once the computation may go on. It first gives way to the others if its time slice is over.
+// Err returns nil once the computation may continue. If its time slice is over, it first lets the others run.
 func (t *Turn) Err() (err error) {
 	if t.free != nil && time.Since(t.began) < timeSlice {
 		return t.Context.Err()
 	}
 	t.Release()
-	t.free, err = t.core.places.Take(t.Context, t.namespace)
+	t.free, err = t.core.slots.Take(t.Context, t.namespace)
 	t.began = time.Now()
 	return err
 }

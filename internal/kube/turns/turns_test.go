@@ -9,15 +9,15 @@ import (
 )
 
 func TestANamespaceHoldsOnlyItsShare(t *testing.T) {
-	places := NewPlaces(3, 2)
+	slots := NewSlots(3, 2)
 	var held []func()
 	for i, tc := range []struct {
 		namespace string
 		want      bool
 	}{{"a", true}, {"a", true}, {"a", false}, {"b", true}, {"b", false}} {
-		free, ok := places.TryTake(tc.namespace)
+		free, ok := slots.TryTake(tc.namespace)
 		if ok != tc.want {
-			t.Fatalf("request %d, of %s: got a place: %v", i, tc.namespace, ok)
+			t.Fatalf("request %d, of %s: got a slot: %v", i, tc.namespace, ok)
 		}
 		if ok {
 			held = append(held, free)
@@ -26,17 +26,17 @@ func TestANamespaceHoldsOnlyItsShare(t *testing.T) {
 	for _, free := range held {
 		free()
 	}
-	if allFree := places.all.TryAcquire(3); !allFree || len(places.own.shares) > 0 {
-		t.Errorf("all places are free: %t; %d namespaces are left", allFree, len(places.own.shares))
+	if allFree := slots.all.TryAcquire(3); !allFree || len(slots.own.shares) > 0 {
+		t.Errorf("all slots are free: %t; %d namespaces are left", allFree, len(slots.own.shares))
 	}
 }
 
 func TestALateNamespaceWaitsForOneTurnOfAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		places, served, next := NewPlaces(1, 1), make(chan string, 4), make(chan struct{})
+		slots, served, next := NewSlots(1, 1), make(chan string, 4), make(chan struct{})
 		for _, namespace := range []string{"a", "a", "a", "b"} {
 			go func() {
-				if free, err := places.Take(t.Context(), namespace); err == nil {
+				if free, err := slots.Take(t.Context(), namespace); err == nil {
 					served <- namespace
 					<-next
 					free()
@@ -51,7 +51,7 @@ func TestALateNamespaceWaitsForOneTurnOfAnother(t *testing.T) {
 	})
 }
 
-func TestACallerThatLeavesTheLineKeepsNoPlace(t *testing.T) {
+func TestACallerThatStopsWaitingKeepsNoSlot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		core := NewCore()
 		holder := core.Turn(t.Context(), "a")
@@ -69,8 +69,8 @@ func TestACallerThatLeavesTheLineKeepsNoPlace(t *testing.T) {
 			t.Errorf("got %v and %v", first, second)
 		}
 		holder.Release()
-		if allFree := core.places.all.TryAcquire(1); !allFree || len(core.places.own.shares) > 0 {
-			t.Errorf("all places are free: %t; %d namespaces are left", allFree, len(core.places.own.shares))
+		if allFree := core.slots.all.TryAcquire(1); !allFree || len(core.slots.own.shares) > 0 {
+			t.Errorf("all slots are free: %t; %d namespaces are left", allFree, len(core.slots.own.shares))
 		}
 	})
 }

@@ -12,16 +12,15 @@ import (
 
 // The names that placement reads and writes on objects.
 const (
-	// OptOutLabel, with the value OptOutValue, keeps placement away from a pod or a namespace.
+	// OptOutLabel, with the value OptOutValue, turns placement off for a pod or a namespace.
 	OptOutLabel = "usher.dev/placement"
 	OptOutValue = "off"
-	// Gate is the scheduling gate of a pod whose lookups outlasted admission.
+	// Gate is the scheduling gate of a pod whose lookups did not finish during admission.
 	Gate = "usher.dev/placement"
 	// GatedLabel, with the value GatedValue, marks a pod that has Gate, as gates cannot be selected.
 	GatedLabel = "usher.dev/placement-gated"
 	GatedValue = "true"
-	// ConflictLabel, with the value ConflictValue, marks a pod whose outcome is Conflict, for the
-	// controller that tells its author.
+	// ConflictLabel, with the value ConflictValue, marks a pod whose outcome is Conflict, for the controller that writes its Event.
 	ConflictLabel = "usher.dev/placement-conflict"
 	ConflictValue = "true"
 	// Annotation holds the Record of what was decided.
@@ -29,7 +28,7 @@ const (
 	// WeightAnnotation, on a namespace, replaces the policy's weights for its pods.
 	WeightAnnotation = "usher.dev/weight"
 
-	// OpenShift records the security context constraint that admitted a pod, and whose right to it counted.
+	// OpenShift records the security context constraint that admitted a pod, and whose permission to use it was checked.
 	sccAnnotation        = "openshift.io/scc"
 	sccSubjectAnnotation = "security.openshift.io/validated-scc-subject-type"
 )
@@ -44,8 +43,8 @@ type ImageArch struct {
 	Unknown string
 	// Pending marks an Unknown image whose lookup is still going on.
 	Pending bool
-	// Transient marks an image that another try may tell more of: an Unknown one whose registry is in
-	// trouble, or a known one whose old answer is being checked.
+	// Transient marks an image whose result may change on a retry: an Unknown one whose registry is failing, or a known one whose
+	// old answer is being checked.
 	Transient bool
 	// Arm32 marks an image that has arm64 only because ArchitectureSet.Widen counted its 32-bit build.
 	Arm32 bool
@@ -78,13 +77,13 @@ func gateIndex(pod *corev1.Pod) int {
 	return slices.Index(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: Gate})
 }
 
-// MayLearnMore reports whether waiting or asking again could tell more of an image.
+// MayLearnMore reports whether waiting or asking again could change the result for an image.
 func MayLearnMore(images []ImageArch) bool {
 	return slices.ContainsFunc(images, func(image ImageArch) bool { return image.Pending || image.Transient })
 }
 
-// Common returns the architectures that every known image has, and the images that suffice to
-// narrow the choice that far, narrowest first. Both are empty if no image is known.
+// Common returns the architectures that every known image has, and the images that are enough to narrow the choice that far,
+// narrowest first. Both are empty if no image is known.
 func Common(images []ImageArch) (architectures, narrowedBy []string) {
 	known := slices.DeleteFunc(slices.Clone(images), func(image ImageArch) bool { return image.Unknown != "" })
 	slices.SortStableFunc(known, func(a, b ImageArch) int { return len(a.Architectures) - len(b.Architectures) })

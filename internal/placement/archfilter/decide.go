@@ -18,7 +18,7 @@ type Decision struct {
 	Warnings []string
 }
 
-// Audited returns the warnings that stand in for the decision in audit mode.
+// Audited returns the warnings that replace the decision in audit mode.
 func (d *Decision) Audited() []string {
 	var would string
 	switch d.Outcome {
@@ -43,26 +43,26 @@ func Awaited(pod *corev1.Pod, images []ImageArch) (awaited []string) {
 	}
 	for _, image := range images {
 		if image.Pending && len(awaited) < maxImagesNamed {
-			awaited = append(awaited, clip(image.Image, maxNameLength))
+			awaited = append(awaited, truncate(image.Image, maxNameLength))
 		}
 	}
 	return awaited
 }
 
-// mayGate is false for a pod that OpenShift admitted by the rights of its creator. OpenShift checks
-// every later change against Usher's rights, so the gate could never be removed.
+// mayGate is false for a pod that OpenShift admitted with its creator's permissions. OpenShift checks every later change against
+// Usher's permissions, so the gate could never be removed.
 func mayGate(pod *corev1.Pod) bool {
 	return pod.Annotations[sccSubjectAnnotation] != "user" || pod.Annotations[sccAnnotation] == "restricted-v2"
 }
 
-// Decide places a pod, given all that will be known of its images. It looks past what an earlier
-// decision added to the pod, so deciding again gives the same result.
+// Decide places a pod, given the final results for its images. It ignores what an earlier decision added to the pod, so deciding
+// again gives the same result.
 func (p *Policy) Decide(pod *corev1.Pod, images []ImageArch) Decision {
 	if len(images) == 0 {
 		return Decision{Record: Record{Outcome: Skipped}}
 	}
 	earlier, os := RecordOf(pod), OS(&pod.Spec)
-	user := usersConstraints(&pod.Spec, earlier)
+	user := userConstraints(&pod.Spec, earlier)
 	runnable := p.Architectures.Widen(images, os)
 	anyKnown := slices.ContainsFunc(images, func(image ImageArch) bool { return image.Unknown == "" })
 	d := Decision{Record: Record{Outcome: Placed, Unknown: unknownImages(images)}}
@@ -77,9 +77,9 @@ func (p *Policy) Decide(pod *corev1.Pod, images []ImageArch) Decision {
 		common, narrowedBy = Common(runnable)
 		d.Fits = user.allowed(common)
 	}
-	d.NarrowedBy = clipAll(narrowedBy)
+	d.NarrowedBy = truncateAll(narrowedBy)
 
-	// The fallback is a guess, so it gives way to what is known and to what the user asked for.
+	// The fallback is a guess, so known images and the user's constraints take precedence.
 	if fallback := string(p.Fallback); fallback != "" && len(d.Unknown) > 0 &&
 		(slices.Contains(d.Fits, fallback) || !anyKnown && choices == 0 && user.allow(fallback)) {
 		common = []string{fallback}
@@ -102,30 +102,30 @@ func (p *Policy) Decide(pod *corev1.Pod, images []ImageArch) Decision {
 		d.Architectures = d.Fits
 	}
 
-	// Only a pod that is sure to run is drawn to an architecture or let past its taint.
-	sure := d.sureFits(runnable)
-	if p.TolerateArm && slices.Contains(sure, arm64) {
+	// A pod gets a preference or a toleration only for an architecture on which it is certain to run.
+	certain := d.certainFits(runnable)
+	if p.TolerateArm && slices.Contains(certain, arm64) {
 		d.Tolerated = earlier.Tolerated || armTolerationIndex(pod) < 0
 		if p.Autopilot && d.Architectures == nil && len(d.Fits) > 1 {
 			d.Architectures = d.Fits
 		}
 	}
-	// Karpenter tries only the heaviest preference, and gives up required terms before it.
+	// Karpenter tries only the preference with the highest weight, and drops required terms before it drops that preference.
 	if user.preferences == 0 && len(user.terms) <= 1 {
-		d.Preferred = p.Weight.preferences(sure)
+		d.Preferred = p.Weight.preferences(certain)
 	}
 	if everyTermLists(user.terms, d.Architectures) {
 		d.Architectures = nil
 	}
 	if len(user.terms) > 1 && d.Architectures != nil && len(user.terms)*len(expressionJSON(d.Architectures...)) > maxAddedBytes {
 		return Decision{Record: Record{Outcome: Skipped}, Warnings: []string{fmt.Sprintf(
-			"the pod is not placed, as its %d required node selector terms would gain over %d KiB: use fewer terms", len(user.terms), maxAddedBytes>>10)}}
+			"the pod is not placed, because its %d required node selector terms would gain over %d KiB: use fewer terms", len(user.terms), maxAddedBytes>>10)}}
 	}
 	return d
 }
 
-// narrow removes from choice what some known image lacks. It names the images that suffice to
-// narrow the choice that far, narrowest first.
+// narrow removes from choice what some known image lacks. It names the images that are enough to narrow the choice that far,
+// narrowest first.
 func narrow(choice []string, images []ImageArch) (left, narrowedBy []string) {
 	for {
 		var narrowest *ImageArch
@@ -149,27 +149,27 @@ func narrow(choice []string, images []ImageArch) (left, narrowedBy []string) {
 	}
 }
 
-// sureFits returns the part of Fits that is not in doubt, and warns of a 32-bit Arm build.
-func (d *Decision) sureFits(images []ImageArch) []string {
-	sure := d.Fits
+// certainFits returns the part of Fits on which the pod is certain to run, and warns of a 32-bit Arm build.
+func (d *Decision) certainFits(images []ImageArch) []string {
+	certain := d.Fits
 	if at := slices.IndexFunc(images, func(image ImageArch) bool { return image.Arm32 }); at >= 0 && slices.Contains(d.Fits, arm64) {
 		d.Warnings = append(d.Warnings, fmt.Sprintf(
-			"image %q has only a 32-bit build for Arm, which some arm64 CPUs cannot run: build it for arm64", clip(images[at].Image, maxNameLength)))
-		if len(sure) > 1 {
-			sure = slices.DeleteFunc(slices.Clone(sure), func(arch string) bool { return arch == arm64 })
+			"image %q has only a 32-bit build for Arm, which some arm64 CPUs cannot run: build it for arm64", truncate(images[at].Image, maxNameLength)))
+		if len(certain) > 1 {
+			certain = slices.DeleteFunc(slices.Clone(certain), func(arch string) bool { return arch == arm64 })
 		}
 	}
 	if len(d.Unknown) > 0 {
 		return nil
 	}
-	return sure
+	return certain
 }
 
 func unknownImages(images []ImageArch) []UnknownImage {
 	var unknown []UnknownImage
 	for _, image := range images {
 		if image.Unknown != "" && len(unknown) < maxImagesNamed {
-			unknown = append(unknown, UnknownImage{Image: clip(image.Image, maxNameLength), Reason: image.Unknown})
+			unknown = append(unknown, UnknownImage{Image: truncate(image.Image, maxNameLength), Reason: image.Unknown})
 		}
 	}
 	return unknown
@@ -177,9 +177,9 @@ func unknownImages(images []ImageArch) []UnknownImage {
 
 func (d *Decision) warnOfUnknown() {
 	for _, unknown := range d.Unknown {
-		effect := "placement goes without it"
+		effect := "placement ignores it"
 		if d.Fallback != "" {
-			effect = "taking it for " + d.Fallback
+			effect = "assuming that it is " + d.Fallback
 		}
 		d.Warnings = append(d.Warnings, fmt.Sprintf("the architecture of image %q is unknown (%s): %s", unknown.Image, unknown.Reason, effect))
 	}
@@ -203,9 +203,9 @@ func (d *Decision) conflict(set ArchitectureSet, user constraints, os string, im
 		if len(image.Architectures) > 0 {
 			has = strings.Join(image.Architectures, ", ")
 		}
-		named = append(named, fmt.Sprintf("%q has %s", clip(image.Image, maxNameLength), has))
+		named = append(named, fmt.Sprintf("%q has %s", truncate(image.Image, maxNameLength), has))
 	}
-	d.Outcome, d.NarrowedBy = Conflict, clipAll(narrowedBy)
-	d.Problem = clip(problem+": "+strings.Join(named, "; "), maxProblemLength)
-	d.Warnings = append(d.Warnings, "the pod is not placed, as "+d.Problem)
+	d.Outcome, d.NarrowedBy = Conflict, truncateAll(narrowedBy)
+	d.Problem = truncate(problem+": "+strings.Join(named, "; "), maxProblemLength)
+	d.Warnings = append(d.Warnings, "the pod is not placed, because "+d.Problem)
 }

@@ -105,16 +105,16 @@ func TestDecide(t *testing.T) {
 		"the fallback": {
 			flags: "--fallback-arch=x86_64", images: []ImageArch{both, missing},
 			want:    Record{Outcome: Placed, Fits: onlyAMD, Architectures: onlyAMD, Unknown: unknown, Fallback: "amd64"},
-			warning: "taking it for amd64",
+			warning: "assuming that it is amd64",
 		},
 		"the fallback gives way to a known image": {
 			flags: "--fallback-arch=amd64", images: []ImageArch{arm, missing},
 			want:    Record{Outcome: Placed, Fits: onlyArm, Architectures: onlyArm, NarrowedBy: []string{"graviton"}, Unknown: unknown},
-			warning: "goes without it",
+			warning: "ignores it",
 		},
 		"the fallback gives way to the user": {
 			flags: "--fallback-arch=amd64", selected: "arm64", images: []ImageArch{missing},
-			want: Record{Outcome: Unknown, Unknown: unknown}, warning: "goes without it",
+			want: Record{Outcome: Unknown, Unknown: unknown}, warning: "ignores it",
 		},
 		"no common architecture": {
 			images:  []ImageArch{both, amd, arm},
@@ -155,7 +155,7 @@ func TestDecide(t *testing.T) {
 	}
 }
 
-func TestWeightsGiveWayToThePodsOwnWishes(t *testing.T) {
+func TestThePodsOwnPreferencesOverrideWeights(t *testing.T) {
 	east, west := termIn("zone", "east"), termIn("zone", "west")
 	preferring := requiring(east)
 	preferring.Spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution = []corev1.PreferredSchedulingTerm{{Weight: 1, Preference: west}}
@@ -269,7 +269,7 @@ func TestExempt(t *testing.T) {
 	}
 }
 
-func TestBadFlagsSayHowToMendThem(t *testing.T) {
+func TestBadFlagsSayHowToFixThem(t *testing.T) {
 	for args, want := range map[string]string{
 		"--architectures=all,amd64":   "not both",
 		"--architectures=linux/amd64": "is not an architecture",

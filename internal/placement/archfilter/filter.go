@@ -13,19 +13,19 @@ const LabelArchBeta = "beta.kubernetes.io/arch"
 // Filter reports whether the user's own constraints allow nodes of an architecture.
 // What the earlier decision added to the spec does not count.
 func Filter(spec *corev1.PodSpec, earlier Record, arch string) bool {
-	return usersConstraints(spec, earlier).allow(arch)
+	return userConstraints(spec, earlier).allow(arch)
 }
 
 // constraints are what a spec asks of nodes, without what placement added to it.
 type constraints struct {
 	selector map[string]string
-	// required tells a pod with no required affinity from one with no terms, which fits no node.
+	// required distinguishes a pod with no required affinity from one with no terms, which fits no node.
 	required    bool
 	terms       []corev1.NodeSelectorTerm
 	preferences int
 }
 
-func usersConstraints(spec *corev1.PodSpec, earlier Record) constraints {
+func userConstraints(spec *corev1.PodSpec, earlier Record) constraints {
 	c := constraints{selector: spec.NodeSelector, terms: requiredTerms(spec)}
 	affinity := nodeAffinity(spec)
 	if affinity == nil {
@@ -106,9 +106,9 @@ func requiredTerms(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
 	return nil
 }
 
-// addedValues returns the values of the expression that the earlier decision added, or nil. Placement
-// either makes the only term or appends to every term that is not empty. Terms of any other shape
-// were changed after the record was written, so all that they hold is the user's.
+// addedValues returns the values of the expression that the earlier decision added, or nil. Placement either creates the only
+// term or appends to every term that is not empty. Terms of any other shape were changed after the record was written, so
+// everything in them belongs to the user.
 func addedValues(terms []corev1.NodeSelectorTerm, earlier Record) []string {
 	if !everyTermLists(terms, earlier.Architectures) || len(terms) > 1 && slices.ContainsFunc(terms, holdsOnlyOne) {
 		return nil
@@ -129,7 +129,7 @@ func everyTermLists(terms []corev1.NodeSelectorTerm, architectures []string) (fo
 	return found
 }
 
-// lastArchIn returns the place in a term of the last expression that lists just these architectures, or -1.
+// lastArchIn returns the index in a term of the last expression that lists exactly these architectures, or -1.
 func lastArchIn(term corev1.NodeSelectorTerm, architectures []string) int {
 	for i, expression := range slices.Backward(term.MatchExpressions) {
 		if isArchIn(expression, architectures...) {
@@ -144,7 +144,7 @@ func isArchIn(expression corev1.NodeSelectorRequirement, architectures ...string
 		expression.Operator == corev1.NodeSelectorOpIn && slices.Equal(expression.Values, architectures)
 }
 
-// An addedPreference is a preferred term that an earlier decision added, with its place in the list.
+// An addedPreference is a preferred term that an earlier decision added, with its index in the list.
 type addedPreference struct {
 	Preference
 	at int
@@ -165,7 +165,7 @@ func addedPreferences(terms []corev1.PreferredSchedulingTerm, recorded []Prefere
 	return added
 }
 
-// armTolerationIndex returns the place of the toleration for the usual taint of Arm nodes, or -1.
+// armTolerationIndex returns the index of the toleration for the usual taint of Arm nodes, or -1.
 func armTolerationIndex(pod *corev1.Pod) int {
 	return slices.IndexFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
 		return t.Key == corev1.LabelArchStable && t.Value == arm64 && t.Effect == corev1.TaintEffectNoSchedule

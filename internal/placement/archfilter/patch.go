@@ -43,7 +43,7 @@ func (p Patch) AtVersion(resourceVersion string) Patch {
 	return append(p, Operation{Op: "replace", Path: "/metadata/resourceVersion", Value: quote(resourceVersion)})
 }
 
-// WithMetadata returns the patch for a pod or template that lacks metadata altogether.
+// WithMetadata returns the patch for a pod or template that has no metadata field.
 func (p Patch) WithMetadata() Patch {
 	return slices.Insert(p, 0, Operation{Op: "add", Path: "/metadata", Value: "{}"})
 }
@@ -69,15 +69,15 @@ const (
 	armToleration = `{"key":"kubernetes.io/arch","operator":"Equal","value":"arm64","effect":"NoSchedule"}`
 )
 
-// PatchFor returns the patch that makes the pod follow a decision, undoing an earlier one where they
-// differ. It touches only what placement owns. For a gated pod it only appends to the spec and lifts
-// the gate, which is all that the API server allows of a stored pod.
+// PatchFor returns the patch that applies a decision to the pod, and undoes an earlier one where they differ. It changes only
+// what placement owns. For a gated pod it only appends to the spec and removes the gate, because the API server allows no other
+// change to a stored pod.
 func PatchFor(pod *corev1.Pod, decided Record) Patch {
 	p := make(Patch, 0, 4)
 	earlier := RecordOf(pod)
 	p.setGate(pod, decided.Outcome == Gated)
 	if decided.Outcome == Skipped {
-		// The gate had to go, as it may not stand beside a nodeName. The rest is now the user's.
+		// The gate is removed, because a pod with a nodeName must not have one. Everything else now belongs to the user.
 		if earlier.Outcome == Gated {
 			p.remove(memberPath(annotationsPath, Annotation))
 		}

@@ -12,14 +12,14 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Policy is the operator's say in placement. The zero value only narrows.
+// Policy holds the administrator's placement settings. The zero value only narrows the choice of architectures.
 type Policy struct {
 	Architectures ArchitectureSet
 	Weight        WeightArgs
 	Overrides     Overrides
-	// Fallback is the architecture that an unknown image is taken to have.
+	// Fallback is the architecture that an unknown image is assumed to have.
 	Fallback Architecture
-	// TolerateArm lets pods that are known to run on arm64 past the usual taint of Arm nodes.
+	// TolerateArm makes pods that are known to run on arm64 tolerate the usual taint of Arm nodes.
 	TolerateArm bool
 	// Autopilot makes TolerateArm also list the architectures, since GKE Autopilot offers Arm only to pods that name it.
 	Autopilot bool
@@ -27,7 +27,7 @@ type Policy struct {
 
 // Bind registers the policy's flags.
 func (p *Policy) Bind(flags *pflag.FlagSet) {
-	flags.Var(&p.Architectures, "architectures", "The architectures of the cluster's nodes, or all to always write the images' full list; without it, amd64, arm64 and any that the server sees on a Node")
+	flags.Var(&p.Architectures, "architectures", "The architectures of the cluster's nodes, or all to always write the images' full list; the default is amd64, arm64 and any that the server sees on a Node")
 	flags.Var(&p.Weight, "weight", "Architectures to prefer, each with a weight from 1 to 100, as in arm64=100,amd64=10")
 	flags.Var(&p.Overrides, "image-override", "Architectures to assume, with no lookup, for images that match a glob: GLOB=ARCH[,ARCH...] or GLOB=ignore (repeatable; the first match counts)")
 	flags.Var(&p.Fallback, "fallback-arch", "Architecture to assume for an image that cannot be looked up")
@@ -39,7 +39,7 @@ func (p *Policy) Bind(flags *pflag.FlagSet) {
 type Architecture string
 
 var (
-	// Whatever passes is a valid label value, so no registry can make a pod invalid.
+	// Every match is a valid label value, so no registry can make a pod invalid.
 	validArchitecture = regexp.MustCompile(`^[a-z0-9]([a-z0-9_]{0,30}[a-z0-9])?$`)
 
 	aliases = map[string]string{
@@ -129,7 +129,7 @@ func (w WeightArgs) String() string {
 // Type implements pflag.Value.
 func (WeightArgs) Type() string { return "ARCH=WEIGHT,..." }
 
-// An Override answers for the images that match a glob, in place of their registry.
+// An Override gives the architectures of the images that match a glob, so that their registry is not asked.
 type Override struct {
 	// Architectures is sorted. It is empty if the images are to be ignored.
 	Architectures []string

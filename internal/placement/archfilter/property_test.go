@@ -166,7 +166,7 @@ func admit(policy *Policy, pod *corev1.Pod, images []ImageArch) Record {
 	return policy.Decide(pod, images).Record
 }
 
-// samePods overlooks an affinity that is left empty, which means nothing to the scheduler.
+// samePods ignores an empty affinity, which means nothing to the scheduler.
 func samePods(t rapid.TB, want, got *corev1.Pod) {
 	t.Helper()
 	want, got = want.DeepCopy(), got.DeepCopy()
@@ -183,8 +183,8 @@ func samePods(t rapid.TB, want, got *corev1.Pod) {
 	}
 }
 
-// hasDeadTerm reports whether a term fits no node for a reason that is not its architecture.
-// Placement does not reason about other labels, so it takes such a term for one that can fit.
+// hasDeadTerm reports whether a term fits no node for a reason that is not its architecture. Placement does not reason about
+// other labels, so it assumes that such a term can fit.
 func hasDeadTerm(t rapid.TB, pod *corev1.Pod, nodes []*corev1.Node) bool {
 	return slices.ContainsFunc(requiredTerms(&pod.Spec), func(term corev1.NodeSelectorTerm) bool {
 		zonal := slices.DeleteFunc(slices.Clone(term.MatchExpressions), func(e corev1.NodeSelectorRequirement) bool { return e.Key != "zone" })

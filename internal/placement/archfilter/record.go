@@ -17,13 +17,13 @@ const (
 	Placed Outcome = "placed"
 	// Gated pods wait for a lookup.
 	Gated Outcome = "gated"
-	// Unknown pods are left free, as nothing is known of any image.
+	// Unknown pods get no affinity, because nothing is known about any image.
 	Unknown Outcome = "unknown"
-	// Conflict pods are left free, as no architecture suits both their images and their constraints.
+	// Conflict pods get no affinity, because no architecture suits both their images and their constraints.
 	Conflict Outcome = "conflict"
 	// Released pods lost their gate without being placed.
 	Released Outcome = "released"
-	// Skipped pods are none of placement's business, and get no Record.
+	// Skipped pods are ignored by placement, and get no Record.
 	Skipped Outcome = "skipped"
 )
 
@@ -54,11 +54,11 @@ type Record struct {
 	Awaited []string `json:"awaited,omitempty"`
 	// Unknown lists the images that could not be looked up.
 	Unknown []UnknownImage `json:"unknown,omitempty"`
-	// Fallback is the architecture that the unknown images were taken to have.
+	// Fallback is the architecture that the unknown images were assumed to have.
 	Fallback string `json:"fallback,omitempty"`
 	// Preferred lists the preferred terms that were added.
 	Preferred []Preference `json:"preferred,omitempty"`
-	// Tolerated tells that the toleration for Arm nodes was added.
+	// Tolerated is true if the toleration for Arm nodes was added.
 	Tolerated bool `json:"tolerated,omitempty"`
 }
 
@@ -140,23 +140,23 @@ func RecordOf(pod *corev1.Pod) Record {
 	if json.Unmarshal([]byte(text), &record) != nil || len(record.Preferred) > MaxArchitectures {
 		return Record{}
 	}
-	record.Problem = clip(record.Problem, maxProblemLength)
+	record.Problem = truncate(record.Problem, maxProblemLength)
 	return record
 }
 
-// clip cuts a text to at most limit bytes.
-func clip(text string, limit int) string {
+// truncate shortens a text to at most limit bytes.
+func truncate(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
 }
 
-// clipAll shortens a list of image names in place.
-func clipAll(images []string) []string {
+// truncateAll shortens a list of image names in place.
+func truncateAll(images []string) []string {
 	images = images[:min(len(images), maxImagesNamed)]
 	for i, image := range images {
-		images[i] = clip(image, maxNameLength)
+		images[i] = truncate(image, maxNameLength)
 	}
 	return images
 }

@@ -50,8 +50,8 @@ func (s ArchitectureSet) With(arch string) ArchitectureSet {
 	return ArchitectureSet{Listed: sorted(s.Members(), arch)}
 }
 
-// Widen lets each image that has no build in the set count as containerd would run it: a 386 build
-// on amd64, and an arm build on arm64. It copies the list only if an image changes.
+// Widen handles each image that has no build in the set as containerd would: a 386 build runs on amd64, and an arm build on
+// arm64. It copies the list only if an image changes.
 func (s ArchitectureSet) Widen(images []ImageArch, os string) []ImageArch {
 	widened := images
 	for i, image := range images {

@@ -1,5 +1,5 @@
-// Package cloudauth trades the pod's workload identity for a login at a cloud's registry.
-// Nothing is read or dialled until an image on a listed host is looked up.
+// Package cloudauth exchanges the pod's workload identity for a login to a cloud's registry. It reads no file and makes no
+// connection until an image on a listed host is looked up.
 package cloudauth
 
 import (

@@ -62,7 +62,7 @@ const (
 	acrLifetime = 3 * time.Hour
 )
 
-// loginToACR trades a Microsoft Entra token for the registry's refresh token, which serves as a password.
+// loginToACR exchanges a Microsoft Entra token for the registry's refresh token, which is used as a password.
 func loginToACR(ctx context.Context, host string) (login, error) {
 	token, err := entraToken(ctx)
 	if err != nil {
@@ -99,7 +99,7 @@ func entraToken(ctx context.Context) (*oauth2.Token, error) {
 		ClientID:  os.Getenv("AZURE_CLIENT_ID"),
 		TokenURL:  authority + "/" + os.Getenv("AZURE_TENANT_ID") + "/oauth2/v2.0/token",
 		AuthStyle: oauth2.AuthStyleInParams,
-		// Unlike the scope of Resource Manager, this opens nothing but registries.
+		// Unlike the scope of Resource Manager, this one gives access only to registries.
 		Scopes: []string{"https://containerregistry.azure.net/.default"},
 		EndpointParams: url.Values{
 			"client_assertion_type": {"urn:ietf:params:oauth:client-assertion-type:jwt-bearer"},

@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// While a login is valid, the cloud is asked at most this often. Any pod can have a login
-	// refused, by naming a repository that Usher may not read.
+	// While a login is valid, the cloud is asked at most this often. Any pod can make a registry refuse the login, by naming a
+	// repository that Usher may not read.
 	renewalPause   = 30 * time.Second
 	renewalTimeout = 20 * time.Second
 )
 
-// A session holds the login for one registry. It renews the login in the background at half of its
-// life, and goes on using it until it expires if that fails.
+// A session holds the login for one registry. It renews the login in the background after half of its lifetime. If that fails, it
+// uses the old login until it expires.
 type session struct {
 	host     string
 	provider provider
@@ -82,7 +82,7 @@ func (s *session) renew(ctx context.Context) {
 
 func (s *session) ask(ctx context.Context) (_ login, err error) {
 	defer func() {
-		// Nothing above this goroutine would keep a panic in a cloud's SDK from ending the process.
+		// Without this, a panic in a cloud's SDK would end the process.
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}

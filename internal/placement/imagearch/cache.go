@@ -16,14 +16,14 @@ import (
 
 // Limits on loads. Past them a pod waits, as it would for a slow registry.
 const (
-	// These count queued loads too. A tenant may also hold only one share of the room that is still
-	// free, so that some is left for the next.
-	maxFlights        = 1024
-	maxFlightsPerLane = 64
+	// These count queued loads too. A tenant may also hold only a share of the capacity that is still free, so that some is left for
+	// the next tenant.
+	maxFlights              = 1024
+	maxFlightsPerTenantHost = 64
 
-	maxLoadsPerLane = 8
+	maxLoadsPerTenantHost = 8
 
-	// A tenant's loads are paced by the bytes that they read, with loadCost more for each.
+	// A tenant's loads are rate limited by the bytes that they read, plus loadCost for each.
 	bytesPerSecond = 1 << 20
 	burstBytes     = 8 << 20
 	loadCost       = 8 << 10
@@ -31,37 +31,36 @@ const (
 	reloadAfter = time.Second
 )
 
-// A lane is one tenant's way to one host. A tenant is a namespace.
-type lane struct{ tenant, host string }
+// A tenantHost identifies one tenant's queue for one host. A tenant is a namespace.
+type tenantHost struct{ tenant, host string }
 
 // A loader returns a value, and how many bytes it read to get it. Nil means that it must be called again later.
 type loader[V any] func() (value *V, bytes int)
 
-// A memo is a bounded cache whose values are loaded in the background, once for any number of callers.
-// A caller may stop waiting; the load goes on and its value is kept.
+// A loadingCache is a bounded cache whose values are loaded in the background, once for any number of callers. If a caller stops
+// waiting, the load continues and its value is kept.
 //
-// Tenants share a load only once it runs. Until then each has a flight of its own, so that none
-// waits in another's queue.
-type memo[K comparable, V any] struct {
+// Tenants share a load only once it runs. Until then each has its own flight, so that no tenant waits in another's queue.
+type loadingCache[K comparable, V any] struct {
 	*store[K, V]
-	turns *turns.Keyed[lane]
-	paces *otter.Cache[string, *rate.Limiter]
-	now   func() time.Time
-	log   logr.Logger
+	turns    *turns.Keyed[tenantHost]
+	limiters *otter.Cache[string, *rate.Limiter]
+	now      func() time.Time
+	log      logr.Logger
 
-	mu      sync.Mutex
-	flights map[request[K]]*flight[V]
-	running map[K]*flight[V]
-	tenants map[string]int
-	lanes   map[lane]int
+	mu          sync.Mutex
+	flights     map[request[K]]*flight[V]
+	running     map[K]*flight[V]
+	tenants     map[string]int
+	tenantHosts map[tenantHost]int
 }
 
 type request[K comparable] struct {
 	key K
-	lane
+	tenantHost
 }
 
-// A flight is one load. Its value is set when done is closed.
+// A flight is one load that is queued or running. Its value is set when done is closed.
 type flight[V any] struct {
 	since time.Time
 	done  chan struct{}
@@ -101,68 +100,68 @@ func (p promise[V]) wait(ctx context.Context) *V {
 	}
 }
 
-func newMemo[K comparable, V any](values *store[K, V], now func() time.Time, log logr.Logger) *memo[K, V] {
-	return &memo[K, V]{
-		store: values, turns: turns.NewKeyed[lane](maxLoadsPerLane), now: now, log: log,
-		paces:   otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxFlights}),
-		flights: map[request[K]]*flight[V]{}, running: map[K]*flight[V]{}, tenants: map[string]int{}, lanes: map[lane]int{},
+func newLoadingCache[K comparable, V any](values *store[K, V], now func() time.Time, log logr.Logger) *loadingCache[K, V] {
+	return &loadingCache[K, V]{
+		store: values, turns: turns.NewKeyed[tenantHost](maxLoadsPerTenantHost), now: now, log: log,
+		limiters: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxFlights}),
+		flights:  map[request[K]]*flight[V]{}, running: map[K]*flight[V]{}, tenants: map[string]int{}, tenantHosts: map[tenantHost]int{},
 	}
 }
 
 // load replaces seen, the value that the caller got, unless someone else is doing so or has done so.
-func (m *memo[K, V]) load(key K, seen *V, by lane, load loader[V]) promise[V] {
-	start := func() *flight[V] { return m.start(request[K]{key, by}, seen, load) }
+func (c *loadingCache[K, V]) load(key K, seen *V, by tenantHost, load loader[V]) promise[V] {
+	start := func() *flight[V] { return c.start(request[K]{key, by}, seen, load) }
 	return promise[V]{flight: start(), start: start}
 }
 
 // start returns nil if there is no room for the flight.
-func (m *memo[K, V]) start(r request[K], seen *V, load loader[V]) *flight[V] {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if f, ok := m.flights[r]; ok {
+func (c *loadingCache[K, V]) start(r request[K], seen *V, load loader[V]) *flight[V] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if f, ok := c.flights[r]; ok {
 		return f
 	}
-	f := m.newFlight(r.key, seen)
+	f := c.newFlight(r.key, seen)
 	if f.value != nil {
 		return f
 	}
-	if m.tenants[r.tenant]*shares >= maxFlights-len(m.flights) || m.lanes[r.lane] >= maxFlightsPerLane {
+	if c.tenants[r.tenant]*shares >= maxFlights-len(c.flights) || c.tenantHosts[r.tenantHost] >= maxFlightsPerTenantHost {
 		return nil
 	}
-	m.flights[r] = f
-	add(m.tenants, r.tenant, 1)
-	add(m.lanes, r.lane, 1)
+	c.flights[r] = f
+	add(c.tenants, r.tenant, 1)
+	add(c.tenantHosts, r.tenantHost, 1)
 	go func() {
-		f.value = m.loadInTurn(r, seen, load)
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(m.flights, r)
-		add(m.tenants, r.tenant, -1)
-		add(m.lanes, r.lane, -1)
+		f.value = c.loadInTurn(r, seen, load)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.flights, r)
+		add(c.tenants, r.tenant, -1)
+		add(c.tenantHosts, r.tenantHost, -1)
 		close(f.done)
 	}()
 	return f
 }
 
 // newFlight returns one that is already done if seen has been replaced.
-func (m *memo[K, V]) newFlight(key K, seen *V) *flight[V] {
-	f := &flight[V]{since: m.now(), done: make(chan struct{})}
-	if value := m.get(key); value != nil && value != seen {
+func (c *loadingCache[K, V]) newFlight(key K, seen *V) *flight[V] {
+	f := &flight[V]{since: c.now(), done: make(chan struct{})}
+	if value := c.get(key); value != nil && value != seen {
 		f.value = value
 		close(f.done)
 	}
 	return f
 }
 
-func (m *memo[K, V]) loadInTurn(r request[K], seen *V, load loader[V]) *V {
-	defer m.turns.Wait(r.lane)()
-	pace, _ := m.paces.SetIfAbsent(r.tenant, rate.NewLimiter(bytesPerSecond, burstBytes))
+func (c *loadingCache[K, V]) loadInTurn(r request[K], seen *V, load loader[V]) *V {
+	defer c.turns.Wait(r.tenantHost)()
+	limiter, _ := c.limiters.SetIfAbsent(r.tenant, rate.NewLimiter(bytesPerSecond, burstBytes))
 	for {
-		time.Sleep(pace.ReserveN(time.Now(), loadCost).Delay())
-		f, ours := m.claim(r.key, seen)
+		time.Sleep(limiter.ReserveN(time.Now(), loadCost).Delay())
+		f, ours := c.claim(r.key, seen)
 		if ours {
 			// The tenant's next load waits for these bytes.
-			pace.ReserveN(time.Now(), min(m.run(r, f, load), burstBytes))
+			limiter.ReserveN(time.Now(), min(c.run(r, f, load), burstBytes))
 		}
 		if <-f.done; f.value != nil {
 			return f.value
@@ -175,33 +174,33 @@ func (m *memo[K, V]) loadInTurn(r request[K], seen *V, load loader[V]) *V {
 }
 
 // claim returns the one flight of a key that all tenants share, and whether the caller must run it.
-func (m *memo[K, V]) claim(key K, seen *V) (f *flight[V], ours bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if f, ok := m.running[key]; ok {
+func (c *loadingCache[K, V]) claim(key K, seen *V) (f *flight[V], ours bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if f, ok := c.running[key]; ok {
 		return f, false
 	}
-	if f = m.newFlight(key, seen); f.value != nil {
+	if f = c.newFlight(key, seen); f.value != nil {
 		return f, false
 	}
-	m.running[key] = f
+	c.running[key] = f
 	return f, true
 }
 
-func (m *memo[K, V]) run(r request[K], f *flight[V], load loader[V]) (bytes int) {
+func (c *loadingCache[K, V]) run(r request[K], f *flight[V], load loader[V]) (bytes int) {
 	defer func() {
-		// Loads parse what tenants and their registries wrote, outside any handler's protection.
+		// Loads parse input from tenants and their registries, and no HTTP handler recovers a panic here.
 		if cause := recover(); cause != nil {
-			m.log.Error(fmt.Errorf("%v", cause), "A lookup panicked", "host", r.host, "stack", string(debug.Stack()))
+			c.log.Error(fmt.Errorf("%v", cause), "A lookup panicked", "host", r.host, "stack", string(debug.Stack()))
 			f.value = new(V)
 		}
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(m.running, r.key)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.running, r.key)
 		close(f.done)
 	}()
 	if f.value, bytes = load(); f.value != nil {
-		m.set(r.key, f.value, r.tenant)
+		c.set(r.key, f.value, r.tenant)
 	}
 	return bytes
 }

@@ -43,7 +43,7 @@ func TestDigestsNeverExpire(t *testing.T) {
 		f.expect(pod, "amd64")
 		f.advance(1000 * time.Hour)
 	}
-	f.settle()
+	f.waitUntilIdle()
 	expectRequests(t, registry, 1, 0)
 }
 
@@ -55,7 +55,7 @@ func TestAskOnceKeepsFailuresToo(t *testing.T) {
 		f.expect(pod, "amd64; not found")
 		f.advance(time.Hour)
 	}
-	f.settle()
+	f.waitUntilIdle()
 	expectRequests(t, registry, 2, 0)
 }
 
@@ -80,7 +80,7 @@ func TestFaults(t *testing.T) {
 				f.expect(warm, "amd64")
 				f.expect(cold, string(want))
 			}
-			f.settle()
+			f.waitUntilIdle()
 			if requests := registry.Requests().Total - before; requests > 10 {
 				t.Errorf("200 pods caused %d requests", requests)
 			}
@@ -92,7 +92,7 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func TestRetryAfterRestsTheWholeHost(t *testing.T) {
+func TestRetryAfterBacksOffTheWholeHost(t *testing.T) {
 	state, now := health{}, time.Now()
 	state = state.after(&overloadedError{status: http.StatusTooManyRequests, retryAfter: 10 * time.Minute}, now)
 	if got := state.until.Sub(now); got != 10*time.Minute {
@@ -127,14 +127,14 @@ func TestHungHostHasFewRequestsAndDelaysNoOther(t *testing.T) {
 	for i := range 2 * maxFlights {
 		f.GetPodArchitectures(ended(), podOf(fmt.Sprint(hung.Host(), "/web:", i)), nil)
 	}
-	eventually(t, func() bool { return hung.Requests().Total >= maxLoadsPerLane })
+	eventually(t, func() bool { return hung.Requests().Total >= maxLoadsPerTenantHost })
 	f.expect(podOf(must(healthy.PushIndex("web:1", "linux/arm64"))), "arm64")
-	if total := hung.Requests().Total; total != maxLoadsPerLane {
-		t.Errorf("the hung host has %d requests, want %d", total, maxLoadsPerLane)
+	if total := hung.Requests().Total; total != maxLoadsPerTenantHost {
+		t.Errorf("the hung host has %d requests, want %d", total, maxLoadsPerTenantHost)
 	}
 }
 
-func TestSilentRegistryStopsHoldingPods(t *testing.T) {
+func TestRegistryThatTimesOutStopsGatingPods(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
 	registry.SetFault(testregistry.Hang)
 	f := newFixture(t, Flags{Insecure: []string{registry.Host()}, Timeout: 10 * time.Millisecond}, Options{})

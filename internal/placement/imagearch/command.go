@@ -12,8 +12,8 @@ type Command struct {
 	Cmd        []string `json:"Cmd"`
 }
 
-// Command returns the command of the first Linux build of an image, as seen with the pull secrets of
-// the pod, whose namespace must be set. It waits until ctx ends. The error is a Failure, and so safe to show.
+// Command returns the command of the first Linux build of an image. It uses the pull secrets of the pod, whose namespace must be
+// set, and waits until ctx ends. The error is a Failure, which is safe to show.
 func (r *Resolver) Command(ctx context.Context, pod *corev1.Pod, image string) (Command, error) {
 	ref := r.reference(image)
 	if ref.failure != "" {
@@ -26,7 +26,7 @@ func (r *Resolver) Command(ctx context.Context, pod *corev1.Pod, image string) (
 	if !ok {
 		return Command{}, TimedOut
 	}
-	switch a := r.resolve(pod, question{ref: ref, subject: subjectCommand}, podKeys, ownKeys).wait(ctx); {
+	switch a := r.resolve(pod, query{ref: ref, queryType: commandQuery}, podKeys, ownKeys).wait(ctx); {
 	case a == nil:
 		return Command{}, TimedOut
 	case !a.isKnown():

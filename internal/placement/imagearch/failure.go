@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 )
 
-// A Failure is the class of a failed lookup. It is all that a pod's author is told, since the
-// details could carry the words of any host that they choose to name.
+// A Failure is the class of a failed lookup. A pod's author sees only this, because the details could contain the response of any
+// host that they name.
 type Failure string
 
 // The classes of failure. They are stored on pods and are the values of a metric's label.
@@ -39,12 +39,12 @@ const (
 
 func (f Failure) Error() string { return string(f) }
 
-// blamesHost reports whether the failure says more about the registry than about the image.
-func (f Failure) blamesHost() bool {
+// isHostProblem reports whether the failure is caused by the registry rather than by the image.
+func (f Failure) isHostProblem() bool {
 	return f == RateLimited || f == RegistryError || f == Unreachable || f == TimedOut || f == LoginFailed
 }
 
-// isSameForEveryLogin reports whether another password would fare no better.
+// isSameForEveryLogin reports whether another password would fail in the same way.
 func (f Failure) isSameForEveryLogin() bool {
 	return f == TimedOut || f == Unreachable || f == Untrusted || f == Forbidden || f == TooLarge || f == BadManifest
 }

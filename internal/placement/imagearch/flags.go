@@ -26,9 +26,9 @@ type Flags struct {
 	Allowed []string
 	// Mirrors lists REGISTRY=MIRROR[/PATH].
 	Mirrors []string
-	// CAFiles lists PEM files of authorities to trust beside the system's.
+	// CAFiles lists PEM files of certificate authorities to trust in addition to the system's.
 	CAFiles []string
-	// CADirs lists directories of more such files, which may come and change later, or hold no certificate.
+	// CADirs lists directories of more such files. Those files may appear or change later, and need not hold a certificate.
 	CADirs []string
 	// Timeout bounds one lookup on one registry.
 	Timeout time.Duration
@@ -41,9 +41,9 @@ func (f *Flags) Bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.Insecure, "insecure-registry", nil, "Registry, as `HOST:PORT`, that may be on loopback or speak plain HTTP (repeatable)")
 	flags.StringSliceVar(&f.Allowed, "allowed-registry", nil, "Ask only registries whose `HOST` matches, with * for part of a name; the default is to ask any (repeatable)")
 	flags.StringSliceVar(&f.Mirrors, "registry-mirror", nil, "Mirror to ask before a registry, as `REGISTRY=MIRROR[/PATH]` (repeatable)")
-	flags.StringSliceVar(&f.CAFiles, "registry-ca-file", nil, "PEM `FILE` of certificate authorities to trust for registries, beside the system's (repeatable)")
+	flags.StringSliceVar(&f.CAFiles, "registry-ca-file", nil, "PEM `FILE` of certificate authorities to trust for registries, in addition to the system's (repeatable)")
 	flags.StringSliceVar(&f.CADirs, "registry-ca-dir", nil, "Trust for registries the PEM certificates in every file of this `DIR`, which is read again when it changes (repeatable)")
-	flags.DurationVar(&f.Timeout, "registry-timeout", defaultTimeout, "Longest that one lookup may take on one registry")
+	flags.DurationVar(&f.Timeout, "registry-timeout", defaultTimeout, "Timeout of one lookup on one registry")
 	flags.DurationVar(&f.TagTTL, "tag-ttl", defaultTagTTL, "Age at which the cached answer for a tag is checked in the background; at twice this age a pod waits for the check")
 }
 
@@ -51,7 +51,7 @@ func (f *Flags) Bind(flags *pflag.FlagSet) {
 type settings struct {
 	insecure []string
 	allowed  []string
-	// mirrors maps a registry to the MIRROR[/PATH] prefixes that stand in for it.
+	// mirrors maps a registry to the MIRROR[/PATH] prefixes of its mirrors.
 	mirrors map[string][]string
 	// caFiles holds the contents of the files.
 	caFiles [][]byte

@@ -10,36 +10,36 @@ import (
 )
 
 const (
-	// A pod that always pulls is how people follow a moving tag, so its answer must be younger.
+	// People use the pull policy Always to follow a moving tag, so the answer for such a pod must be more recent.
 	pullAlwaysTTL = 2 * time.Second
-	// A pod cannot do without its command, so it waits less often for that.
+	// A pod cannot start without its command, so a command is cached for longer, and the pod waits less often.
 	commandTTL = 10 * time.Second
-	// A pod that has an old answer does not wait for a check that has already taken this long,
-	checkPatience = 5 * time.Second
-	// nor for one that follows this soon after a timeout.
+	// A pod that has an old answer does not wait for a check that has already taken this long.
+	checkWaitTimeout = 5 * time.Second
+	// It also does not wait for a check that starts this soon after a timeout.
 	failureRememberedFor = 2 * maxBackoff
 
 	// Once an image has failed this often in a row, no gated pod waits for another try.
 	failuresBeforeGivingUp = 3
-	// Nor does a new pod, if the registry does not answer at all and was tried this recently.
-	// Otherwise a cluster with no route to a registry would gate its pods for ever.
-	silenceRememberedFor = 10 * time.Minute
+	// A new pod does not wait either, if the registry times out and was tried this recently. Otherwise a cluster with no route to a
+	// registry would gate every new pod.
+	timeoutRememberedFor = 10 * time.Minute
 )
 
-// A question is what one container wants to know.
-type question struct {
+// A query is what one container needs to know about its image.
+type query struct {
 	ref        *reference
-	subject    subject
+	queryType  queryType
 	pullAlways bool
 }
 
-// A reply is the promise of an answer, with the old answer that stands in if it does not come in time.
+// A reply is the promise of an answer, with the old answer to use if the new one does not come in time.
 type reply struct {
 	promise[answer]
 	old *answer
 }
 
-// await returns the best answer that there is when ctx ends, which may be nil, and whether a lookup is still going on.
+// await returns the best available answer when ctx ends, which may be nil, and whether a lookup is still running.
 func (r reply) await(ctx context.Context) (_ *answer, looking bool) {
 	a := r.wait(ctx)
 	if r.old != nil && (a == nil || !a.isKnown()) {
@@ -49,9 +49,9 @@ func (r reply) await(ctx context.Context) (_ *answer, looking bool) {
 }
 
 // resolve answers from the cache if it can, and starts a lookup if the cache is empty or out of date.
-func (r *Resolver) resolve(pod *corev1.Pod, q question, podKeys, ownKeys []keyring) reply {
+func (r *Resolver) resolve(pod *corev1.Pod, q query, podKeys, ownKeys []keyring) reply {
 	attempts := r.attempts(q.ref, podKeys, ownKeys)
-	key := keyOf(q.ref, attempts, q.subject)
+	key := keyOf(q.ref, attempts, q.queryType)
 	cached, state := r.answers.get(key), expired
 	if cached != nil {
 		state = r.freshness(cached, q, pod.CreationTimestamp.Time)
@@ -62,14 +62,14 @@ func (r *Resolver) resolve(pod *corev1.Pod, q question, podKeys, ownKeys []keyri
 	}
 	// The name is kept with the answer, and a caller other than the API server can send one of any length.
 	tenant := strings.Clone(pod.Namespace[:min(len(pod.Namespace), validation.DNS1123LabelMaxLength)])
-	next := reply{promise: r.answers.load(key, cached, lane{tenant, q.ref.sources[0].RegistryStr()}, func() (*answer, int) {
+	next := reply{promise: r.answers.load(key, cached, tenantHost{tenant, q.ref.sources[0].RegistryStr()}, func() (*answer, int) {
 		return r.lookUp(tenant, q, attempts, cached)
 	})}
-	// An old command would run the wrong program, so it stands in only once the registry has failed.
-	if cached != nil && cached.isKnown() && q.subject == subjectPlatforms {
+	// An old command could run the wrong program, so it is used only after the registry has failed.
+	if cached != nil && cached.isKnown() && q.queryType == platformsQuery {
 		next.old = cached
 	}
-	if state == stale || next.old != nil && (next.flight == nil || r.now().Sub(next.flight.since) >= checkPatience) {
+	if state == stale || next.old != nil && (next.flight == nil || r.now().Sub(next.flight.since) >= checkWaitTimeout) {
 		r.metrics.staleHits.Inc()
 		return reply{promise: promise[answer]{value: cached}}
 	}
@@ -88,23 +88,23 @@ const (
 	expired
 )
 
-// freshness judges an answer for a pod. Its time of creation is zero in admission.
-func (r *Resolver) freshness(a *answer, q question, created time.Time) freshness {
+// freshness evaluates an answer for a pod. In admission, the pod's creation time is zero.
+func (r *Resolver) freshness(a *answer, q query, created time.Time) freshness {
 	now := r.now()
 	switch {
 	case r.options.AskOnce:
 		return fresh
 	case a.failure != "":
-		return a.freshnessOfFailure(now.Sub(a.at), q.subject)
+		return a.freshnessOfFailure(now.Sub(a.at), q.queryType)
 	case q.ref.isDigest:
 		return fresh
 	}
-	// An answer does not age while a gated pod waits, or each look at the pod could find it expired again.
+	// An answer does not age while a gated pod waits. Otherwise each reconcile of the pod could find it expired again.
 	if !created.IsZero() && created.Before(now) {
 		now = created
 	}
 	limit := 2 * r.settings.tagTTL
-	if q.subject == subjectCommand {
+	if q.queryType == commandQuery {
 		limit = min(commandTTL, r.settings.tagTTL)
 	} else if q.pullAlways {
 		limit = min(pullAlwaysTTL, r.settings.tagTTL)
@@ -120,12 +120,12 @@ func (r *Resolver) freshness(a *answer, q question, created time.Time) freshness
 	}
 }
 
-func (a *answer) freshnessOfFailure(age time.Duration, about subject) freshness {
+func (a *answer) freshnessOfFailure(age time.Duration, kind queryType) freshness {
 	switch {
 	case age < backoff(a.failures):
 		return fresh
-	case a.isKnown() && age < failureRememberedFor && (a.failure == TimedOut || about == subjectCommand),
-		!a.isKnown() && age < silenceRememberedFor && a.failure == TimedOut && a.failures >= failuresBeforeGivingUp:
+	case a.isKnown() && age < failureRememberedFor && (a.failure == TimedOut || kind == commandQuery),
+		!a.isKnown() && age < timeoutRememberedFor && a.failure == TimedOut && a.failures >= failuresBeforeGivingUp:
 		return stale
 	default:
 		return expired

@@ -20,7 +20,7 @@ func movedTag(t *testing.T, policy corev1.PullPolicy) (*fixture, *testregistry.R
 	f := newFixture(t, Flags{Insecure: []string{registry.Host()}, Timeout: time.Hour}, Options{})
 	f.freeze()
 	f.expect(pod, "amd64")
-	f.settle()
+	f.waitUntilIdle()
 	must(registry.PushIndex("web:1", "linux/arm64"))
 	return f, registry, pod
 }
@@ -36,7 +36,7 @@ func TestPodsWaitForOneCheckOfAnExpiredTag(t *testing.T) {
 			burst.Go(func() { f.expect(pod, "arm64") })
 		}
 		burst.Wait()
-		f.settle()
+		f.waitUntilIdle()
 		expectRequests(t, registry, 2, 1)
 	}
 }
@@ -48,7 +48,7 @@ func TestTagInSteadyUseIsCheckedInTheBackground(t *testing.T) {
 			t.Helper()
 			f.advance(after)
 			f.expect(pod, want)
-			f.settle()
+			f.waitUntilIdle()
 			expectRequests(t, registry, gets, heads)
 		}
 		step(limit/2-1, "amd64", 1, 0)
@@ -58,14 +58,14 @@ func TestTagInSteadyUseIsCheckedInTheBackground(t *testing.T) {
 	}
 }
 
-func TestOldAnswerStandsInForASlowCheck(t *testing.T) {
+func TestOldAnswerIsUsedDuringASlowCheck(t *testing.T) {
 	f, registry, pod := movedTag(t, corev1.PullAlways)
 	registry.SetFault(testregistry.Hang)
 	f.advance(time.Hour)
 	if got := f.GetPodArchitectures(ended(), pod, nil); describe(got) != "amd64" || got[0].Pending {
 		t.Errorf("at the end of the budget: got %+v, want the old answer", got)
 	}
-	f.advance(checkPatience)
+	f.advance(checkWaitTimeout)
 	f.expect(pod, "amd64")
 }
 
@@ -79,12 +79,12 @@ func TestGatedPodIsPlacedByTheCheck(t *testing.T) {
 		t.Errorf("during the check: got %+v, want it worth waiting for", got)
 	}
 	registry.SetFault(testregistry.Healthy)
-	f.settle()
+	f.waitUntilIdle()
 
 	f.advance(time.Minute)
 	if got := f.GetPodArchitectures(ended(), pod, nil); describe(got) != "arm64" || archfilter.MayLearnMore(got) {
 		t.Errorf("after the check: got %+v, want arm64 for good", got)
 	}
-	f.settle()
+	f.waitUntilIdle()
 	expectRequests(t, registry, 2, 1)
 }

@@ -22,7 +22,7 @@ func hostMatches(glob, host string) bool {
 	return true
 }
 
-// labelMatches takes the place of path.Match, which a tenant's glob and image can make quadratic.
+// labelMatches replaces path.Match, which can take quadratic time on a glob and an image that a tenant chooses.
 func labelMatches(pattern, label string) bool {
 	part, pattern, more := strings.Cut(pattern, "*")
 	if !more {

@@ -30,7 +30,7 @@ var (
 	forbiddenNames = regexp.MustCompile(`(^|\.)(localhost|[0-9]+|0x[0-9a-f]*)$|^metadata(\.google\.internal|\.goog)?$`)
 )
 
-// permitted reports whether an address may be dialled. Private ranges may: registries live there.
+// permitted reports whether an address may be dialled. Private ranges are allowed, because many registries use them.
 func permitted(addr netip.Addr) bool {
 	addr = addr.Unmap().WithZone("")
 	if nat64.Contains(addr) {
@@ -41,7 +41,7 @@ func permitted(addr netip.Addr) bool {
 		!slices.ContainsFunc(forbiddenRanges, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
 }
 
-// guardDial is a net.Dialer's Control. It sees the address after resolution, so DNS cannot deceive it.
+// guardDial is a net.Dialer's Control. It sees the address after resolution, so a DNS record cannot bypass it.
 func guardDial(_, address string, _ syscall.RawConn) error {
 	if addrPort, err := netip.ParseAddrPort(address); err != nil || !permitted(addrPort.Addr()) {
 		return Forbidden

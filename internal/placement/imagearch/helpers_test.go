@@ -62,13 +62,13 @@ func (f *fixture) expect(pod *corev1.Pod, want string) {
 	}
 }
 
-// settle waits for the work in the background.
-func (f *fixture) settle() {
+// waitUntilIdle waits for the work in the background.
+func (f *fixture) waitUntilIdle() {
 	f.t.Helper()
 	eventually(f.t, func() bool { return isIdle(f.answers) && isIdle(f.secrets) })
 }
 
-func isIdle[K comparable, V any](m *memo[K, V]) bool {
+func isIdle[K comparable, V any](m *loadingCache[K, V]) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return len(m.flights) == 0

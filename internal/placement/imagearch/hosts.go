@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// It takes several tenants to fill a host.
-	maxLookupsPerHost = 4 * maxLoadsPerLane
-	// Errors short of a timeout or a 429 may pass at once, so it takes several in a row to rest a host.
+	// One tenant alone cannot use up a host's limit.
+	maxLookupsPerHost = 4 * maxLoadsPerTenantHost
+	// Errors other than a timeout or a 429 are often brief, so the back-off starts only after several in a row.
 	failuresBeforeBackoff = 3
 
 	firstBackoff = time.Second
@@ -24,13 +24,13 @@ func backoff(failures int) time.Duration {
 	return min(firstBackoff<<min(failures, 10), maxBackoff)
 }
 
-// hosts keeps each registry from being asked too much at once, or too soon after a failure.
+// hosts limits the concurrent lookups on each registry, and backs off after failures.
 type hosts struct {
 	turns  *turns.Keyed[string]
 	health *otter.Cache[account, health]
 }
 
-// An account is a host as one credential sees it. Quotas go by account, and one tenant's must not stop another.
+// An account is a host with one credential. Quotas are per account, and one tenant's quota must not block another tenant.
 type account struct{ host, credential string }
 
 type health struct {
@@ -44,10 +44,10 @@ func newHosts() *hosts {
 	return &hosts{turns: turns.NewKeyed[string](maxLookupsPerHost), health: otter.Must(&otter.Options[account, health]{MaximumSize: 1024})}
 }
 
-// do runs a lookup in its turn. While the account is backing off it returns the cause instead.
+// do waits for a slot and runs a lookup. While the account is backing off, it returns the cause instead.
 //
-// Tenants share accounts, and choose the images. So once the host has answered, a failure counts
-// against the image alone, unless it says that the quota is used up.
+// Tenants share accounts, and choose the images. So once the host has answered, a failure counts only against the image, unless
+// it says that the quota is used up.
 func (h *hosts) do(a account, now func() time.Time, lookup func() (answered bool, err error)) error {
 	defer h.turns.Wait(a.host)()
 	if state, ok := h.health.GetIfPresent(a); ok && now().Before(state.until) {
@@ -73,12 +73,12 @@ func (s health) after(err error, now time.Time) health {
 	cause := classify(err)
 	switch {
 	case now.Before(s.until):
-		// The lookup began before the back-off, so it tells nothing new, unless it asks for a longer one.
+		// The lookup began before the back-off, so it matters only if it asks for a longer one.
 		if until := now.Add(retryAfter); until.After(s.until) {
 			s.until = until
 		}
 		return s
-	case !cause.blamesHost():
+	case !cause.isHostProblem():
 		return health{}
 	}
 	s.failures++

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 )
 
-// A Login returns Usher's own user name and password for one registry. It is called for every lookup,
-// and a second time with the password if the registry refuses it. It may then return the same one.
+// A Login returns Usher's own user name and password for one registry. It is called for every lookup. If the registry refuses the
+// password, it is called again with that password, and may return the same one.
 type Login func(ctx context.Context, refused string) (username, password string, err error)
 
 func (l Login) use(ctx context.Context, _ name.Repository, ask func(authn.Authenticator) error) (err error) {

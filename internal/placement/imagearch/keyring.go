@@ -17,7 +17,7 @@ import (
 
 // A credential is one way to log in to a registry.
 type credential struct {
-	// id is the same for credentials that open the same doors, and reveals none of them.
+	// id is the same for credentials that give the same access. It reveals nothing secret.
 	id string
 	// use logs in and calls ask.
 	use func(ctx context.Context, repo name.Repository, ask func(authn.Authenticator) error) error
@@ -89,7 +89,7 @@ func parseKeyring(secret *corev1.Secret) (keyring, error) {
 
 	var ring keyring
 	for location, auth := range config.Auths {
-		// The kubelet passes on only these two, so a token that it would ignore must not get us further.
+		// The kubelet uses only these two fields, so Usher must not get more access through a token that the kubelet ignores.
 		login := authn.AuthConfig{Username: auth.Username, Password: auth.Password}
 		id := sha256.Sum256(fmt.Appendf(nil, "%q%q", login.Username, login.Password))
 		host, path := parseLocation(location)
@@ -116,7 +116,7 @@ func parseLocation(location string) (host, path string) {
 	return host, path
 }
 
-// moreSpecificFirst is the kubelet's order: reversed, a longer path precedes its prefix, and a name its glob.
+// moreSpecificFirst is the kubelet's order. In reverse order, a longer path comes before its prefix, and a name before its glob.
 func moreSpecificFirst(a, b keyringEntry) int {
 	return cmp.Or(strings.Compare(b.host, a.host), strings.Compare(b.path, a.path))
 }

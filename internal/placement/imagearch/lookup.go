@@ -21,34 +21,33 @@ type attempt struct {
 	credential credential
 }
 
-// imageKey keys answers, failures and flights alike, so that a tenant shares them only with those
-// who hold the same credentials.
+// imageKey is the key of answers, failures and running lookups. Tenants share these only if they have the same credentials.
 type imageKey struct {
 	image, credentials string
-	subject            subject
+	queryType          queryType
 }
 
-// A subject is what a lookup wants to know of an image.
-type subject int
+// A queryType says what a lookup needs to know about an image.
+type queryType int
 
 const (
-	subjectPlatforms subject = iota
-	subjectCommand
+	platformsQuery queryType = iota
+	commandQuery
 )
 
-func keyOf(ref *reference, attempts []attempt, about subject) imageKey {
+func keyOf(ref *reference, attempts []attempt, kind queryType) imageKey {
 	if len(attempts) == 1 {
-		return imageKey{ref.name, attempts[0].credential.id, about}
+		return imageKey{ref.name, attempts[0].credential.id, kind}
 	}
 	var ids strings.Builder
 	for _, a := range attempts {
 		ids.WriteString(a.repo.RegistryStr())
 		ids.WriteString(a.credential.id)
 	}
-	return imageKey{ref.name, ids.String(), about}
+	return imageKey{ref.name, ids.String(), kind}
 }
 
-// An answer is the last word on an image. It is never changed, only replaced.
+// An answer is the latest result for an image. It is never changed, only replaced.
 type answer struct {
 	// content is from the last lookup that succeeded, if one has.
 	content
@@ -98,22 +97,22 @@ func (r *Resolver) attempts(ref *reference, podKeys, ownKeys []keyring) []attemp
 	return attempts
 }
 
-// A lookup is the work of answering one question.
+// A lookup is the work of answering one query.
 type lookup struct {
 	*Resolver
-	question
+	query
 	tenant string
 	// known is brought up to date by an attempt that succeeds, and left alone by one that fails.
 	known content
 	bytes int
 }
 
-// lookUp returns the answer that follows an earlier one, and the bytes read. If it fails, what was known still stands.
-func (r *Resolver) lookUp(tenant string, q question, attempts []attempt, earlier *answer) (*answer, int) {
+// lookUp returns the new answer, and the bytes read. If it fails, the answer keeps the content of the earlier one.
+func (r *Resolver) lookUp(tenant string, q query, attempts []attempt, earlier *answer) (*answer, int) {
 	earlier = cmp.Or(earlier, &answer{})
-	l := lookup{Resolver: r, question: q, tenant: tenant, known: earlier.content}
+	l := lookup{Resolver: r, query: q, tenant: tenant, known: earlier.content}
 	failure := l.tryEach(attempts)
-	if failure == crowded {
+	if failure == tenantBusy {
 		return nil, l.bytes
 	}
 	r.metrics.lookups.WithLabelValues(cmp.Or(string(failure), "ok")).Inc()
@@ -133,11 +132,11 @@ func (l *lookup) tryEach(attempts []attempt) (failure Failure) {
 			continue
 		}
 		cause := classify(l.hosts.do(account{host, a.credential.id}, l.now, func() (bool, error) { return l.try(a) }))
-		if cause == "" || cause == crowded {
+		if cause == "" || cause == tenantBusy {
 			return cause
 		}
-		// If the right password met a 429, the refusal of a wrong one must not hide it.
-		if host != failedHost || !failure.blamesHost() {
+		// If the right password got a 429, the refusal of a wrong one must not hide that.
+		if host != failedHost || !failure.isHostProblem() {
 			failure, failedHost = cause, host
 		}
 	}
@@ -149,7 +148,7 @@ func (l *lookup) try(a attempt) (answered bool, err error) {
 	defer cancel()
 	metered := l.newMeter(ctx, l.tenant)
 	err = a.credential.use(ctx, a.repo, func(auth authn.Authenticator) error { return l.ask(ctx, a.repo, auth, metered) })
-	if err != nil && !errors.Is(err, crowded) {
+	if err != nil && !errors.Is(err, tenantBusy) {
 		l.options.Log.Info("Cannot look up an image", "image", l.ref.name, "host", a.repo.RegistryStr(), "reason", classify(err), "detail", detail(err))
 	}
 	l.bytes += int(metered.size.Load())
@@ -162,7 +161,7 @@ func (l *lookup) ask(ctx context.Context, repo name.Repository, auth authn.Authe
 	if err != nil {
 		return err
 	}
-	manifests := reader{client: &http.Client{Transport: authenticated}, repo: repo, subject: l.subject}
+	manifests := reader{client: &http.Client{Transport: authenticated}, repo: repo, queryType: l.queryType}
 	if l.known.digest != "" {
 		digest, err := manifests.head(ctx, l.ref.identifier)
 		if err != nil || digest == l.known.digest {
@@ -176,8 +175,8 @@ func (l *lookup) ask(ctx context.Context, repo name.Repository, auth authn.Authe
 	return err
 }
 
-// detail is for the operator's log, so it leaves out what could hold a token: the response bodies
-// that the library's errors quote, and the signed URLs of redirects.
+// detail is for the administrator's log, so it leaves out what could hold a token: the response bodies that the library's errors
+// quote, and the signed URLs of redirects.
 func detail(err error) string {
 	if status, ok := errors.AsType[*transport.Error](err); ok {
 		return http.StatusText(status.StatusCode)

@@ -57,7 +57,7 @@ type indexEntry struct {
 // manifest is the part that we read of an index, an image manifest or a schema 1 manifest.
 // They are told apart by their fields, as mediaType is optional and Content-Type unreliable.
 type manifest struct {
-	// Decoding into an array drops the excess, so a crowded index costs no memory.
+	// Decoding into an array drops the excess, so an index with too many entries uses no extra memory.
 	Manifests [maxIndexEntries + 1]*indexEntry `json:"manifests"`
 	Config    *struct {
 		MediaType types.MediaType `json:"mediaType"`
@@ -71,22 +71,22 @@ type content struct {
 	digest    string
 	platforms platforms
 	command   Command
-	cargo     cargo
+	olmKind   olmKind
 }
 
-// A cargo is a kind of image that the Operator Lifecycle Manager runs a program of its own in,
-// to copy files out. The architecture that such an image names then means nothing.
-type cargo int
+// An olmKind is a kind of image in which the Operator Lifecycle Manager runs its own program, to copy files out. The architecture
+// that such an image names does not matter then.
+type olmKind int
 
 const (
-	_ cargo = iota
+	_ olmKind = iota
 	// A bundle holds no program.
 	bundle
-	// A catalog is copied from in an init container. As a main container it runs its own server.
+	// In an init container, files are only copied from a catalog. As a main container, it runs its own server.
 	catalog
 )
 
-func cargoOf(config json.RawMessage) (found cargo) {
+func olmKindOf(config json.RawMessage) (found olmKind) {
 	// A map of every label would cost many times the size of the config.
 	gjson.GetBytes(config, "Labels").ForEach(func(label, _ gjson.Result) bool {
 		if strings.HasPrefix(label.Str, "operators.operatorframework.io.bundle.") {
@@ -100,19 +100,19 @@ func cargoOf(config json.RawMessage) (found cargo) {
 	return found
 }
 
-// A reader reads one image. It makes its own requests through go-containerregistry's authenticated
-// transport, as package remote retries for seconds and reads without useful bounds.
+// A reader reads one image. It makes its own requests through go-containerregistry's authenticated transport, because package
+// remote retries for seconds and has no useful limit on what it reads.
 type reader struct {
-	client  *http.Client
-	repo    name.Repository
-	subject subject
+	client    *http.Client
+	repo      name.Repository
+	queryType queryType
 
 	fetches int
 	found   content
 	count   int
 }
 
-// read returns the content of a tag or digest. For subjectCommand that is one Linux build's alone.
+// read returns the content of a tag or digest. For commandQuery, it reads only one Linux build.
 func (r *reader) read(ctx context.Context, identifier string) (_ content, err error) {
 	r.found.platforms = platforms{}
 	switch r.found.digest, err = r.walk(ctx, identifier, 0); {
@@ -153,7 +153,7 @@ func (r *reader) walk(ctx context.Context, identifier string, depth int) (string
 		return "", fmt.Errorf("%w: over %d entries", TooLarge, maxIndexEntries)
 	}
 	for _, entry := range m.Manifests[:] {
-		// A child that fails spoils the whole: a partial answer would pass for a narrower image.
+		// If one child fails, the whole lookup fails: a partial answer would look like an image with fewer platforms.
 		if err := r.visit(ctx, entry, depth); err != nil {
 			return "", err
 		}
@@ -171,10 +171,10 @@ func (r *reader) visit(ctx context.Context, entry *indexEntry, depth int) error 
 	}
 	named := entry.Platform != nil && entry.Platform.Architecture != ""
 	switch {
-	case r.subject == subjectPlatforms && named:
+	case r.queryType == platformsQuery && named:
 		r.add(*entry.Platform)
 		return nil
-	case r.subject == subjectCommand && (r.count > 0 || named && entry.Platform.os() != linux):
+	case r.queryType == commandQuery && (r.count > 0 || named && entry.Platform.os() != linux):
 		return nil
 	case !isDigest(entry.Digest):
 		return fmt.Errorf("%w: an entry has no digest", BadManifest)
@@ -195,11 +195,11 @@ func (r *reader) readConfig(ctx context.Context, digest string, depth int) error
 		return err
 	}
 	r.add(config.platform)
-	// A node pulls a lone manifest whatever it names, but nothing from an index that lacks its platform.
+	// A node pulls a single manifest whatever platform it names, but pulls nothing from an index that lacks the node's platform.
 	if depth == 0 {
-		r.found.cargo = cargoOf(config.Config)
+		r.found.olmKind = olmKindOf(config.Config)
 	}
-	if r.subject != subjectCommand || config.Config == nil {
+	if r.queryType != commandQuery || config.Config == nil {
 		return nil
 	}
 	return r.readCommand(config.Config)
@@ -223,7 +223,7 @@ func (r *reader) readCommand(config json.RawMessage) error {
 	return nil
 }
 
-// add notes a platform, unless it is none, as with attestations and other artifacts.
+// add records a platform. It ignores the placeholder platforms of attestations and other artifacts.
 func (r *reader) add(p platform) {
 	os := p.os()
 	arch, ok := archfilter.Normalize(p.Architecture)
@@ -251,7 +251,7 @@ func (r *reader) fetch(ctx context.Context, kind, identifier string, target any)
 		return "", err
 	}
 	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(body))
-	// A digest's answer is kept for good, so it had better be that digest's.
+	// The answer for a digest is cached for ever, so the content must match the digest.
 	if strings.HasPrefix(identifier, "sha256:") && identifier != digest {
 		return "", fmt.Errorf("%w: asked for %s and got %s", BadManifest, identifier, digest)
 	}

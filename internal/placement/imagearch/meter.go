@@ -19,17 +19,17 @@ const (
 	maxLarge          = 16
 	maxLargePerTenant = maxLarge / shares
 
-	// Other tenants may be waiting for the same lookup, so it waits only this long for a place of its own tenant's.
-	placePatience = 250 * time.Millisecond
+	// Other tenants may be waiting for the same lookup, so it waits only this long for one of its own tenant's slots.
+	slotTimeout = 250 * time.Millisecond
 )
 
-// crowded ends a lookup whose tenant has too many large attempts. It says nothing of the image, so it is never kept.
-const crowded Failure = "crowded"
+// tenantBusy ends a lookup whose tenant has too many large attempts. It says nothing about the image, so it is never cached.
+const tenantBusy Failure = "tenant busy"
 
-// A meter carries the requests of one attempt, and bounds what it reads.
+// A meter is the transport of one attempt. It counts and limits the bytes that the attempt reads.
 type meter struct {
 	next http.RoundTripper
-	// grow waits for a place among the large attempts, which is kept until the attempt ends.
+	// grow waits for a slot for a large attempt, and keeps it until the attempt ends.
 	grow func() error
 
 	size atomic.Int64
@@ -40,11 +40,11 @@ type meter struct {
 // newMeter returns the meter of an attempt that ends with ctx.
 func (r *Resolver) newMeter(ctx context.Context, tenant string) *meter {
 	return &meter{next: r.transport, grow: sync.OnceValue(func() error {
-		briefly, cancel := context.WithTimeout(context.Background(), placePatience)
+		briefly, cancel := context.WithTimeout(context.Background(), slotTimeout)
 		defer cancel()
 		free, err := r.largeOfTenant.Take(briefly, tenant)
 		if err != nil {
-			return crowded
+			return tenantBusy
 		}
 		context.AfterFunc(ctx, free)
 		if r.large.Acquire(ctx, 1) == nil {

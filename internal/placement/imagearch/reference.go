@@ -13,7 +13,7 @@ const maxImageLength = 1024
 // DNS allows 253 bytes of name, and a port may follow.
 const maxHostLength = 253 + len(":65535")
 
-// A reference is a parsed image name. Parsing costs more than all else in a warm request, so it is cached.
+// A reference is a parsed image name. It is cached, because parsing is the most expensive part of a request that hits the cache.
 type reference struct {
 	// name is the same for every spelling of the image. With a digest it has no tag.
 	name string

@@ -37,9 +37,9 @@ const (
 
 // Options is what differs between the server and the command line.
 type Options struct {
-	// Offline makes every image unknown, unless it is overridden. Nothing is dialled.
+	// Offline makes every image unknown, unless it is overridden. No connection is made.
 	Offline bool
-	// AskOnce keeps every answer and every failure for good, as suits a command that soon ends.
+	// AskOnce caches every answer and every failure for ever, which suits a short-lived command.
 	AskOnce bool
 	// DockerConfig logs in as the docker command would, after the pod's pull secrets.
 	DockerConfig bool
@@ -72,11 +72,11 @@ type Resolver struct {
 	largeOfTenant *turns.Keyed[string]
 
 	references *otter.Cache[string, *reference]
-	answers    *memo[imageKey, answer]
-	secrets    *memo[types.NamespacedName, cachedSecret]
+	answers    *loadingCache[imageKey, answer]
+	secrets    *loadingCache[types.NamespacedName, cachedSecret]
 }
 
-// New returns a Resolver, or an error that names the flag at fault.
+// New returns a Resolver, or an error that names the invalid flag.
 func New(flags Flags, options Options) (*Resolver, error) {
 	s, err := flags.parse()
 	if err != nil {
@@ -97,17 +97,17 @@ func New(flags Flags, options Options) (*Resolver, error) {
 		r.identities[host] = credential{id: "identity", use: login.use}
 	}
 	now := func() time.Time { return r.now() } // Tests replace r.now.
-	r.answers = newMemo(newStore(answerCacheBytes, answerSize), now, options.Log)
-	r.secrets = newMemo(newStore(secretCacheBytes, secretSize), now, options.Log)
+	r.answers = newLoadingCache(newStore(answerCacheBytes, answerSize), now, options.Log)
+	r.secrets = newLoadingCache(newStore(secretCacheBytes, secretSize), now, options.Log)
 	r.metrics = newMetrics(options.Metrics, r.answers.len)
 	r.transport = newTransport(s, http.ProxyFromEnvironment, r.metrics)
 	return r, nil
 }
 
-// GetPodArchitectures returns the architectures, for the pod's OS, of each distinct image of its
-// containers and init containers, less those that an override ignores or that hold only data. It reads
-// the pod's namespace, time of creation and spec. It waits for lookups until ctx ends, and those that
-// outlast it go on. Their images are marked Pending, or have their old answer and are marked Transient.
+// GetPodArchitectures returns the architectures, for the pod's OS, of each distinct image of its containers and init containers,
+// except those that an override ignores or that hold only data. It reads the pod's namespace, creation time and spec. It waits
+// for lookups until ctx ends. Lookups that take longer continue in the background: their images are marked Pending, or have their
+// old answer and are marked Transient.
 func (r *Resolver) GetPodArchitectures(ctx context.Context, pod *corev1.Pod, overrides archfilter.Overrides) []archfilter.ImageArch {
 	images, wanted := r.listImages(&pod.Spec, overrides)
 	if len(wanted) == 0 {
@@ -115,7 +115,7 @@ func (r *Resolver) GetPodArchitectures(ctx context.Context, pod *corev1.Pod, ove
 	}
 	if podKeys, ownKeys, ok := r.credentialsOf(ctx, pod); ok {
 		for i := range wanted {
-			wanted[i].reply = r.resolve(pod, wanted[i].question, podKeys, ownKeys)
+			wanted[i].reply = r.resolve(pod, wanted[i].query, podKeys, ownKeys)
 		}
 		for i := range wanted {
 			wanted[i].answer, wanted[i].looking = wanted[i].reply.await(ctx)
@@ -128,8 +128,8 @@ func (r *Resolver) GetPodArchitectures(ctx context.Context, pod *corev1.Pod, ove
 			image.Unknown, image.Pending = string(TimedOut), true
 		case !w.answer.isKnown():
 			image.Unknown = string(w.answer.cause())
-			image.Transient = w.answer.failure.blamesHost() && w.answer.failures < failuresBeforeGivingUp
-		case w.answer.cargo == bundle, w.answer.cargo == catalog && w.onlyInit:
+			image.Transient = w.answer.failure.isHostProblem() && w.answer.failures < failuresBeforeGivingUp
+		case w.answer.olmKind == bundle, w.answer.olmKind == catalog && w.onlyInit:
 			images = slices.Delete(images, w.index, w.index+1)
 		default:
 			image.Architectures, image.Transient = w.answer.platforms[os], w.looking
@@ -138,9 +138,9 @@ func (r *Resolver) GetPodArchitectures(ctx context.Context, pod *corev1.Pod, ove
 	return images
 }
 
-// A wantedImage is one that only the cache or a registry can answer for.
+// A wantedImage is an image whose architectures must come from the cache or a registry.
 type wantedImage struct {
-	question
+	query
 	index    int
 	onlyInit bool
 	reply    reply
@@ -177,7 +177,7 @@ func (r *Resolver) listImages(spec *corev1.PodSpec, overrides archfilter.Overrid
 				image.Unknown = string(Offline)
 			default:
 				wanted = append(wanted, wantedImage{
-					index: len(images), onlyInit: list > 0, question: question{ref: ref, pullAlways: policy == corev1.PullAlways},
+					index: len(images), onlyInit: list > 0, query: query{ref: ref, pullAlways: policy == corev1.PullAlways},
 				})
 			}
 			images = append(images, image)
@@ -186,7 +186,7 @@ func (r *Resolver) listImages(spec *corev1.PodSpec, overrides archfilter.Overrid
 	return images, wanted
 }
 
-// pullPolicy returns the most eager policy among the containers that have an image.
+// pullPolicy returns the policy that pulls most often among the containers that use an image.
 func pullPolicy(spec *corev1.PodSpec, image string) corev1.PullPolicy {
 	policy := corev1.PullNever
 	for _, containers := range [...][]corev1.Container{spec.Containers, spec.InitContainers} {

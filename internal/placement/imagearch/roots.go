@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 )
 
-// readCADirs returns the text of every file in the directories. What cannot be read holds no
-// certificate: the volume of a ConfigMap has directories beside its keys.
+// readCADirs returns the text of every file in the directories. It skips what it cannot read, because a ConfigMap volume also has
+// subdirectories.
 func readCADirs(dirs []string) []byte {
 	var texts [][]byte
 	for _, dir := range dirs {
@@ -21,7 +21,7 @@ func readCADirs(dirs []string) []byte {
 	return bytes.Join(texts, []byte("\n"))
 }
 
-// rootsWith returns the system's roots and the certificates in the texts. Nil is the system's alone.
+// rootsWith returns the system's roots and the certificates in the texts. Nil means only the system's roots.
 func rootsWith(texts ...[]byte) *x509.CertPool {
 	all := bytes.Join(texts, []byte("\n"))
 	if len(bytes.TrimSpace(all)) == 0 {

@@ -46,8 +46,8 @@ func secretSize(key types.NamespacedName, secret *cachedSecret) uint32 {
 	return uint32(512 + len(key.Name) + secret.size + 256*len(secret.keyring))
 }
 
-// keyrings returns the named pull secrets, less those that would take a pod past its limits.
-// It reports false if some were still being read when ctx ended.
+// keyrings returns the named pull secrets, except those that would take a pod over its limits. It returns false if some were
+// still being read when ctx ended.
 func (r *Resolver) keyrings(ctx context.Context, namespace string, names []corev1.LocalObjectReference) ([]keyring, bool) {
 	if len(names) == 0 || len(namespace) > validation.DNS1123LabelMaxLength {
 		return nil, true
@@ -79,7 +79,7 @@ func (r *Resolver) readSecret(key types.NamespacedName) promise[cachedSecret] {
 	if cached != nil && (r.options.AskOnce || now.Before(cached.freshUntil)) {
 		return promise[cachedSecret]{value: cached}
 	}
-	p := r.secrets.load(key, cached, lane{tenant: key.Namespace}, func() (*cachedSecret, int) { return r.fetchSecret(key, cached) })
+	p := r.secrets.load(key, cached, tenantHost{tenant: key.Namespace}, func() (*cachedSecret, int) { return r.fetchSecret(key, cached) })
 	if cached != nil && now.Before(cached.usableUntil) {
 		return promise[cachedSecret]{value: cached}
 	}
@@ -93,7 +93,7 @@ func (r *Resolver) fetchSecret(key types.NamespacedName, earlier *cachedSecret) 
 	now := r.now()
 	retry := now.Add(missingSecretFreshFor)
 	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) && earlier != nil {
-		// The API server is in trouble, which says nothing of the Secret.
+		// The API server failed, which says nothing about the Secret.
 		kept := *earlier
 		kept.freshUntil, kept.usableUntil = retry, now.Add(secretUsableFor)
 		return &kept, 0
@@ -104,8 +104,8 @@ func (r *Resolver) fetchSecret(key types.NamespacedName, earlier *cachedSecret) 
 		ring, err = parseKeyring(secret)
 	}
 	if err != nil {
-		// As for the kubelet, this is no failure yet: the image may need no password.
-		r.options.Log.V(1).Info("Going without a pull secret", "secret", key, "reason", err.Error())
+		// As in the kubelet, this is not yet a failure: the image may need no password.
+		r.options.Log.V(1).Info("Ignoring a pull secret", "secret", key, "reason", err.Error())
 		return &cachedSecret{freshUntil: retry}, bytes
 	}
 	return &cachedSecret{keyring: ring, size: configSize(secret), freshUntil: now.Add(secretFreshFor), usableUntil: now.Add(secretUsableFor)}, bytes

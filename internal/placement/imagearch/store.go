@@ -50,7 +50,7 @@ func (s *store[K, V]) get(key K) *V {
 // set must not be called twice at once for one key.
 func (s *store[K, V]) set(key K, value *V, tenant string) {
 	e := entry[V]{value: value, tenant: tenant, size: int(s.size(key, value))}
-	// A renewed entry keeps its place, whichever tenant renews it.
+	// A renewed entry stays in the main cache, whichever tenant renews it.
 	old, ok := s.main.GetEntryQuietly(key)
 	renewed := ok && e.size <= old.Value.size
 	if renewed {

@@ -48,7 +48,7 @@ func TestTenantsHungLookupsDelayNoOther(t *testing.T) {
 			f := newFixture(t, Flags{Insecure: hosts, Timeout: time.Hour}, Options{})
 			for i := range 2 * maxFlights {
 				f.GetPodArchitectures(ended(), tenantPod("noisy", fmt.Sprint(hosts[i%len(hosts)], "/noisy:", i)), nil)
-				if i == len(hosts)*maxLoadsPerLane {
+				if i == len(hosts)*maxLoadsPerTenantHost {
 					eventually(t, func() bool { return int(held.Load()) >= i })
 					// This one waits in the noisy tenant's queue, where the other must not join it.
 					f.GetPodArchitectures(ended(), tenantPod("noisy", hosts[0]+"/web:1"), nil)
@@ -75,7 +75,7 @@ func TestTenantTakesOverALookupThatAnotherHasNoRoomFor(t *testing.T) {
 	f.expect(tenantPod("noisy", host+"/web:1"), "arm64")
 }
 
-func TestTenantsBrokenImagesRestNoHost(t *testing.T) {
+func TestTenantsBrokenImagesCauseNoHostBackOff(t *testing.T) {
 	host := sharedRegistry(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	f := newFixture(t, insecure(host), Options{})
 	f.freeze()
@@ -180,7 +180,7 @@ func TestPanicCostsOneLookup(t *testing.T) {
 	// There are more panics than turns, so one that kept its turn would stop the rest.
 	for range 2 * maxLookupsPerHost {
 		f.expect(tenantPod("shop", image, "pull"), string(RegistryError))
-		f.settle()
+		f.waitUntilIdle()
 	}
 	broken.Store(false)
 	f.expect(tenantPod("shop", image, "pull"), "arm64")

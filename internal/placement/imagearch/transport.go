@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// caDirsFreshFor is how long requests go without a look at the directories of roots.
+	// caDirsFreshFor is how long to wait before reading the CA directories again.
 	caDirsFreshFor = time.Second
 
 	maxRetryAfter = time.Hour
@@ -32,9 +32,8 @@ type guardedTransport struct {
 	metrics  *metrics
 
 	mu sync.Mutex
-	// guarded checks each address that it dials. trusting is for what the operator named: proxies and
-	// insecure registries.
-	guarded, trusting *http.Transport
+	// guarded checks each address that it dials. unguarded is for what the administrator named: proxies and insecure registries.
+	guarded, unguarded *http.Transport
 	// inCADirs is what the directories of roots held at readAt.
 	inCADirs []byte
 	readAt   time.Time
@@ -44,12 +43,12 @@ func newTransport(s *settings, proxy func(*http.Request) (*url.URL, error), m *m
 	return &guardedTransport{settings: s, proxy: proxy, lookup: net.DefaultResolver.LookupNetIP, metrics: m}
 }
 
-// current returns transports that trust today's roots. When those change, the old transports' connections idle out.
-func (t *guardedTransport) current() (guarded, trusting *http.Transport) {
+// current returns transports that trust the current roots. When the roots change, the old connections close once they are idle.
+func (t *guardedTransport) current() (guarded, unguarded *http.Transport) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if time.Since(t.readAt) < caDirsFreshFor {
-		return t.guarded, t.trusting
+		return t.guarded, t.unguarded
 	}
 	s := t.settings
 	inCADirs := readCADirs(s.caDirs)
@@ -59,15 +58,15 @@ func (t *guardedTransport) current() (guarded, trusting *http.Transport) {
 			TLSClientConfig:        &tls.Config{RootCAs: rootsWith(slices.Concat(s.caFiles, [][]byte{inCADirs})...)},
 			TLSHandshakeTimeout:    s.timeout,
 			MaxIdleConns:           32,
-			MaxIdleConnsPerHost:    maxLoadsPerLane,
+			MaxIdleConnsPerHost:    maxLoadsPerTenantHost,
 			IdleConnTimeout:        time.Minute,
 			MaxResponseHeaderBytes: smallSize,
 		}
-		t.trusting = t.guarded.Clone()
-		t.trusting.DialContext, t.trusting.Proxy = (&net.Dialer{Timeout: s.timeout}).DialContext, t.proxy
+		t.unguarded = t.guarded.Clone()
+		t.unguarded.DialContext, t.unguarded.Proxy = (&net.Dialer{Timeout: s.timeout}).DialContext, t.proxy
 	}
 	t.inCADirs, t.readAt = inCADirs, time.Now()
-	return t.guarded, t.trusting
+	return t.guarded, t.unguarded
 }
 
 func (t *guardedTransport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -89,9 +88,9 @@ func (t *guardedTransport) RoundTrip(req *http.Request) (*http.Response, error) 
 
 // route picks the transport for a request, or refuses it. It dials nothing.
 func (t *guardedTransport) route(req *http.Request) (*http.Transport, error) {
-	guarded, trusting := t.current()
+	guarded, unguarded := t.current()
 	if t.isInsecure(req.URL) {
-		return trusting, nil
+		return unguarded, nil
 	}
 	if req.URL.Scheme != "https" {
 		return nil, errPlainHTTP
@@ -100,7 +99,7 @@ func (t *guardedTransport) route(req *http.Request) (*http.Transport, error) {
 	if err != nil || proxy == nil {
 		return guarded, err
 	}
-	return trusting, guardProxied(req.Context(), req.URL.Hostname(), t.lookup)
+	return unguarded, guardProxied(req.Context(), req.URL.Hostname(), t.lookup)
 }
 
 func (t *guardedTransport) isInsecure(u *url.URL) bool {

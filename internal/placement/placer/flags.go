@@ -19,8 +19,8 @@ func (f *Flags) Bind(flags *pflag.FlagSet) {
 	f.Registries.Bind(flags)
 }
 
-// ForCommandLine returns a Placer that logs in with the Docker config and asks about each image once.
-// Offline, it dials nothing. Secrets may be nil.
+// ForCommandLine returns a Placer that logs in with the Docker config and looks each image up once. If offline is true, it makes
+// no connection. secrets may be nil.
 func (f *Flags) ForCommandLine(offline bool, secrets imagearch.SecretGetter) (*Placer, error) {
 	resolver, err := imagearch.New(f.Registries, imagearch.Options{Offline: offline, AskOnce: true, DockerConfig: true, Secrets: secrets})
 	if err != nil {

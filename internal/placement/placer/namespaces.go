@@ -8,7 +8,7 @@ import (
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
-// Namespaces holds what namespaces ask of placement. The zero value is empty, and so is nil.
+// Namespaces holds the placement settings of each namespace. The zero value is empty, and so is nil.
 type Namespaces struct {
 	mu       sync.RWMutex
 	settings map[string]namespaceSettings
@@ -54,5 +54,5 @@ func (n *Namespaces) of(name string) namespaceSettings {
 	return n.settings[name]
 }
 
-// OptedOut reports whether a namespace is labelled to keep placement away.
+// OptedOut reports whether a namespace has the label that turns placement off.
 func (n *Namespaces) OptedOut(name string) bool { return n.of(name).optedOut }

@@ -17,9 +17,8 @@ import (
 	"github.com/usher/usher/internal/placement/podreview"
 )
 
-// Object places a Pod, or the pod template of a workload, given as JSON. It waits for lookups until
-// ctx ends and never gates. The patch is aimed at the whole object; other kinds get none,
-// nor does a DaemonSet, whose pods admission leaves alone.
+// Object places a Pod, or the pod template of a workload, given as JSON. It waits for lookups until ctx ends and never gates. The
+// patch applies to the whole object. Other kinds get no patch, and neither does a DaemonSet, whose pods admission skips.
 func (p *Placer) Object(ctx context.Context, object []byte) (patch []jsonpatch.Operation, warnings []string) {
 	header := gjson.GetManyBytes(object, "apiVersion", "kind", "metadata.namespace")
 	template, prefix, err := podOf(schema.FromAPIVersionAndKind(header[0].Str, header[1].Str).GroupKind(), header[2].Str, object)
@@ -32,7 +31,7 @@ func (p *Placer) Object(ctx context.Context, object []byte) (patch []jsonpatch.O
 	images := p.Images(ctx, template.Pod)
 	decision := p.Decide(template.Pod, images)
 	if decision.Outcome == archfilter.Unknown && slices.ContainsFunc(images, isOffline) {
-		// Nobody was asked, so there is no decision to record, and an earlier one stands.
+		// No registry was asked, so there is no decision to record, and an earlier one stays.
 		return nil, decision.Warnings
 	}
 	operations := archfilter.PatchFor(template.Pod, decision.Record)
@@ -52,7 +51,7 @@ func (p *Placer) Object(ctx context.Context, object []byte) (patch []jsonpatch.O
 	return patch, decision.Warnings
 }
 
-// Preview returns the decision that a workload's pods would get, by what is known when ctx ends.
+// Preview returns the decision that a workload's pods would get, based on what is known when ctx ends.
 func (p *Placer) Preview(ctx context.Context, kind schema.GroupKind, namespace string, object []byte) (archfilter.Decision, error) {
 	template, _, err := podOf(kind, namespace, object)
 	if template == nil {
@@ -76,7 +75,7 @@ func podOf(kind schema.GroupKind, namespace string, object []byte) (template *po
 		object, pointer = []byte(found.Raw), "/"+strings.Join(path, "/")
 	}
 	if template, err = podreview.DecodePod(object); err != nil {
-		return nil, "", fmt.Errorf("the pod is not placed, as %w", err)
+		return nil, "", fmt.Errorf("the pod is not placed, because %w", err)
 	}
 	template.Pod.Namespace = namespace
 	return template, pointer, nil

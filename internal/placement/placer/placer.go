@@ -39,7 +39,7 @@ func (p *Placer) Serves(namespace string) bool {
 const badWeightWarning = "the namespace's annotation " + archfilter.WeightAnnotation +
 	" is ignored: write weights from 1 to 100, as in arm64=100,amd64=10"
 
-// Decide places a pod, given all that will be known of its images.
+// Decide places a pod, given the final results for its images.
 func (p *Placer) Decide(pod *corev1.Pod, images []archfilter.ImageArch) archfilter.Decision {
 	policy, namespace := p.Policy, p.Namespaces.of(pod.Namespace)
 	if p.nodes != nil {
@@ -63,8 +63,8 @@ func (p *Placer) DecideOrGate(pod *corev1.Pod, images []archfilter.ImageArch) ar
 	return p.Decide(pod, images)
 }
 
-// Images returns what is known of the images that decide a pod's place when ctx ends, or sooner if
-// that is all. An exempt pod has none.
+// Images looks up the images that decide a pod's placement. It returns when all lookups are done or ctx ends. For an exempt pod
+// it returns none.
 func (p *Placer) Images(ctx context.Context, pod *corev1.Pod) []archfilter.ImageArch {
 	if archfilter.Exempt(pod) {
 		return nil

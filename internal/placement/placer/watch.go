@@ -22,8 +22,7 @@ import (
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
-// syncTimeout is how long readiness waits for the first lists. Placing pods without them is a
-// smaller harm than serving none.
+// syncTimeout is how long readiness waits for the first lists. Placing pods without them is better than placing none.
 const syncTimeout = 3 * time.Second
 
 // WatchOptions say what to read from Namespaces.

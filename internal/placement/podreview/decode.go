@@ -1,5 +1,5 @@
-// Package podreview reads and writes the AdmissionReviews of pod placement. Every pod in the cluster
-// waits for it, so it passes over a review once and keeps only the fields that placement needs.
+// Package podreview reads and writes the AdmissionReviews of pod placement. Every pod in the cluster waits for it, so it reads a
+// review only once and keeps only the fields that placement needs.
 package podreview
 
 import (
@@ -30,13 +30,13 @@ type Request struct {
 
 	// Pod has the fields that archfilter.Trim keeps. It is nil if the request has no object.
 	Pod *corev1.Pod
-	// HasMetadata is false for a pod whose JSON lacks even that.
+	// HasMetadata is false for a pod whose JSON has no metadata field.
 	HasMetadata bool
 	// AnnotationBytes is at least the size that the API server counts against its limit on annotations.
 	AnnotationBytes int
 }
 
-// Storage has room for a usual pod. Using one again halves the garbage of a review.
+// Storage has room for a typical pod. Reusing it halves the garbage of a review.
 type Storage struct {
 	pod                        corev1.Pod
 	containers, initContainers [3]corev1.Container
@@ -75,7 +75,7 @@ func Decode(body []byte, storage *Storage) (*Request, error) {
 	case end != len(body):
 		return nil, errors.New("there is more after the review")
 	case apiVersion != reviewAPIVersion || kind != reviewKind || request == nil:
-		return nil, errors.New("it is no AdmissionReview with a request")
+		return nil, errors.New("it is not an AdmissionReview with a request")
 	}
 	return request, nil
 }

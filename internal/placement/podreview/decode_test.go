@@ -76,7 +76,7 @@ func mustAgree(t rapid.TB, body []byte, want *Request) {
 	}
 }
 
-// randomPod fills every field of a pod, with words that placement looks for among those it must pass over.
+// randomPod fills every field of a pod, with words that placement looks for among those it must skip.
 func randomPod(seed int64) *corev1.Pod {
 	words := []string{
 		archfilter.OptOutLabel, archfilter.GatedLabel, archfilter.Annotation, archfilter.LabelArchBeta, corev1.MirrorPodAnnotationKey,
@@ -96,18 +96,18 @@ func randomPod(seed int64) *corev1.Pod {
 
 var escaper = strings.NewReplacer("age", `a\u0067e`, "spec", `\u0073pec`, "😀", `\ud83d\ude00`)
 
-// respell writes a JSON value anew: members shuffled, some dropped or null, unknown ones added, keys escaped.
-func respell(value any, random *rand.Rand, depth int) string {
+// reencode writes a JSON value again: members shuffled, some dropped or null, unknown ones added, keys escaped.
+func reencode(value any, random *rand.Rand, depth int) string {
 	var parts []string
 	switch value := value.(type) {
 	case []any:
 		for _, item := range value {
-			parts = append(parts, respell(item, random, depth+1))
+			parts = append(parts, reencode(item, random, depth+1))
 		}
 		return "[ " + strings.Join(parts, " ,") + "]"
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			quoted, text := string(mustMarshal(key)), respell(value[key], random, depth+1)
+			quoted, text := string(mustMarshal(key)), reencode(value[key], random, depth+1)
 			switch chance := random.Intn(25); {
 			case chance == 0 && depth > 0:
 				continue
@@ -152,7 +152,7 @@ func TestFastDecoderAgreesWithFull(t *testing.T) {
 		if err := json.Unmarshal(body, &tree); err != nil {
 			t.Fatal(err)
 		}
-		for _, body := range [][]byte{body, []byte(respell(tree, rand.New(rand.NewSource(seed)), 0))} {
+		for _, body := range [][]byte{body, []byte(reencode(tree, rand.New(rand.NewSource(seed)), 0))} {
 			want, err := decodeInFull(body)
 			if err != nil {
 				t.Fatalf("decoding %s in full: %v", body, err)

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Response is an answer that admits the pod. There is no other kind.
+// Response is a response that admits the pod. Placement never denies one.
 type Response struct {
 	UID types.UID
 	// Patch is an encoded JSON patch, or empty.

@@ -7,9 +7,9 @@ import (
 	"math/bits"
 )
 
-// Most of a review is passed over, and that is most of the cost of placing a pod. These functions
-// check it as strictly as encoding/json does, in a fraction of the time.
-// Each takes the offset at which something starts, and returns the offset after it, or invalid.
+// Most of a review is skipped, and that is most of the cost of placing a pod. These functions validate it as strictly as
+// encoding/json does, but much faster. Each takes the offset at which a value starts, and returns the offset after it, or
+// invalid.
 
 const (
 	invalid = -1
@@ -48,7 +48,7 @@ func skipValue(data []byte, at, depth int) int {
 	}
 }
 
-// skipMembers passes over an object or an array.
+// skipMembers skips an object or an array.
 func skipMembers(data []byte, at, depth int, closer byte) int {
 	if depth > maxDepth {
 		return invalid

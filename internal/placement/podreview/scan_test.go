@@ -17,7 +17,7 @@ func mustJudgeAsEncodingJSON(t rapid.TB, data []byte) {
 
 const sampleValue = ` {"a":[0,-1.5e+3,120,true,false,null,{},[ ]], "long enough for two words é":"\"\\\/\b\f\n\r\t\u00eA and more"} `
 
-func TestScannerJudgesEveryChangeOfOneByte(t *testing.T) {
+func TestScannerValidatesEveryChangeOfOneByte(t *testing.T) {
 	for at := range len(sampleValue) {
 		mustJudgeAsEncodingJSON(t, []byte(sampleValue[:at]))
 		mustJudgeAsEncodingJSON(t, []byte(sampleValue[:at]+sampleValue[at+1:]))

@@ -23,7 +23,7 @@ func (e shapeError) Error() string {
 	return cmp.Or(strings.TrimPrefix(string(e), "."), "it") + " is not JSON of the expected type"
 }
 
-// errUnexpected gains its path on the way out of each object.
+// errUnexpected gets its path as it is returned through each enclosing object.
 var errUnexpected error = shapeError("")
 
 // A decoder reads JSON values as encoding/json would, for which null is the same as absent.
@@ -46,7 +46,7 @@ func (d *decoder) take(want byte) bool {
 	return c == want
 }
 
-// isNull reports whether the next value can be nothing else.
+// isNull reports whether the next value starts like null.
 func (d *decoder) isNull() bool {
 	c, _ := peek(d.data, d.at)
 	return c == 'n'

@@ -29,18 +29,18 @@ import (
 )
 
 const (
-	// eventLifetime is the API server's default. An older pod has had its Event, so a new leader passes it over.
+	// eventLifetime is the API server's default. An older pod has already had its Event, so a new leader skips it.
 	eventLifetime = time.Hour
-	// For this long, the further pods of an owner cost no request about that owner.
-	ownerQuietTime   = 10 * time.Minute
-	rememberedOwners = 1024
+	// After a report to an owner, its other pods cause no request about that owner for this long.
+	ownerReportInterval = 10 * time.Minute
+	rememberedOwners    = 1024
 )
 
 // conflictReporter writes one Event on each pod whose outcome is a conflict, and one on the workload that owns it.
 type conflictReporter struct {
 	*Gates
-	pods client.Reader
-	told *utilcache.LRUExpireCache
+	pods     client.Reader
+	reported *utilcache.LRUExpireCache
 }
 
 type ownerProblem struct {
@@ -50,7 +50,7 @@ type ownerProblem struct {
 }
 
 func (g *Gates) setupConflicts(mgr manager.Manager) error {
-	// A label selector cannot ask for gated pods or these, so they have a cache of their own.
+	// One label selector cannot match both gated pods and these, so they have a cache of their own.
 	options := g.CacheOptions()
 	options.DefaultLabelSelector = labels.SelectorFromSet(labels.Set{archfilter.ConflictLabel: archfilter.ConflictValue})
 	options.DefaultTransform = controllers.Trim(trimConflict)
@@ -61,8 +61,8 @@ func (g *Gates) setupConflicts(mgr manager.Manager) error {
 	type pod = *metav1.PartialObjectMetadata
 	// A pod is created in this cache when it gains the label. A relist shows one that replaced another as an update.
 	isNew := predicate.TypedFuncs[pod]{UpdateFunc: func(e event.TypedUpdateEvent[pod]) bool { return e.ObjectOld.UID != e.ObjectNew.UID }}
-	reporter := &conflictReporter{Gates: g, pods: pods, told: utilcache.NewLRUExpireCache(rememberedOwners)}
-	c, err := newController("placement-conflict", reporter, ownerQuietTime,
+	reporter := &conflictReporter{Gates: g, pods: pods, reported: utilcache.NewLRUExpireCache(rememberedOwners)}
+	c, err := newController("placement-conflict", reporter, ownerReportInterval,
 		source.Kind(pods, kube.MetadataOf(corev1.SchemeGroupVersion.WithKind("Pod")), &handler.TypedEnqueueRequestForObject[pod]{}, isNew))
 	if err != nil {
 		return err
@@ -85,47 +85,48 @@ func (r *conflictReporter) Reconcile(ctx context.Context, request reconcile.Requ
 	if problem == "" || r.now().Sub(pod.CreationTimestamp.Time) > eventLifetime {
 		return reconcile.Result{}, nil
 	}
-	return reconcile.Result{}, errors.Join(r.tellOwner(ctx, pod, problem), r.tellOnce(ctx, podReference(pod), "the pod is not placed, as "+problem))
+	return reconcile.Result{}, errors.Join(r.reportToOwner(ctx, pod, problem), r.recordOnce(ctx, podReference(pod), "the pod is not placed, because "+problem))
 }
 
-func (r *conflictReporter) tellOwner(ctx context.Context, pod metav1.Object, problem string) error {
+func (r *conflictReporter) reportToOwner(ctx context.Context, pod metav1.Object, problem string) error {
 	owner := metav1.GetControllerOfNoCopy(pod)
 	if owner == nil {
 		return nil
 	}
 	key := ownerProblem{pod.GetNamespace(), owner.UID, problem}
-	if _, told := r.told.Get(key); told {
+	if _, reported := r.reported.Get(key); reported {
 		return nil
 	}
-	owner, err := r.workloadAbove(ctx, pod, owner)
+	owner, err := r.workloadOf(ctx, pod, owner)
 	if err == nil {
 		workload := corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: pod.GetNamespace(), Name: owner.Name, UID: owner.UID}
-		err = r.tellOnce(ctx, workload, "its pods are not placed, as "+problem)
+		err = r.recordOnce(ctx, workload, "its pods are not placed, because "+problem)
 	}
 	if err == nil {
-		r.told.Add(key, struct{}{}, ownerQuietTime)
+		r.reported.Add(key, struct{}{}, ownerReportInterval)
 	}
 	return err
 }
 
-// workloadAbove returns the controller of a ReplicaSet or a Job, which is what people write. Any other owner stands for itself.
-func (r *conflictReporter) workloadAbove(ctx context.Context, pod metav1.Object, owner *metav1.OwnerReference) (*metav1.OwnerReference, error) {
+// workloadOf returns the controller of a ReplicaSet or a Job, because that is the object that people write. Any other owner is
+// returned as it is.
+func (r *conflictReporter) workloadOf(ctx context.Context, pod metav1.Object, owner *metav1.OwnerReference) (*metav1.OwnerReference, error) {
 	if kind := owner.APIVersion + " " + owner.Kind; kind != "apps/v1 ReplicaSet" && kind != "batch/v1 Job" {
 		return owner, nil
 	}
 	above, err := kube.FindOwner(ctx, r.options.Client, pod.GetNamespace(), pod, func(ref *metav1.OwnerReference) bool { return ref.UID != owner.UID })
-	if err != nil && !isRefusal(err) {
+	if err != nil && !isRejection(err) {
 		return nil, err
 	}
 	return cmp.Or(above, owner), nil
 }
 
-// tellOnce names the Event after its content, so that the API server turns a repeat down, whoever leads.
-func (r *conflictReporter) tellOnce(ctx context.Context, regarding corev1.ObjectReference, note string) error {
+// recordOnce names the Event after its content, so that the API server rejects a duplicate, even from a new leader.
+func (r *conflictReporter) recordOnce(ctx context.Context, regarding corev1.ObjectReference, note string) error {
 	warning := r.newWarning(regarding, "Place", reasonConflict, note)
 	warning.Name = fmt.Sprintf("%s%.12x", eventPrefix, sha256.Sum256([]byte(string(regarding.UID)+note)))
 	err := r.options.Client.Create(ctx, warning)
-	if isRefusal(err) {
+	if isRejection(err) {
 		log.FromContext(ctx).Error(err, "Cannot write an Event", "reason", reasonConflict, "note", note)
 		return nil
 	}

@@ -28,7 +28,7 @@ import (
 const (
 	workers      = 8
 	longestRetry = 5 * time.Second
-	// A replica outlasts any absence of the API server, so its controller never gives up on the first list.
+	// A replica keeps running however long the API server is down, so its controller never stops waiting for the first list.
 	forever = 100 * 365 * 24 * time.Hour
 )
 
@@ -37,7 +37,7 @@ type Options struct {
 	Config *rest.Config
 	// Client has no cache.
 	Client client.Client
-	// Namespaces confines the work. Empty is all.
+	// Namespaces are the namespaces to watch. Empty means all.
 	Namespaces []string
 	// Placer comes from mutate.NewPlacer. If it is nil, pods are not placed, and their gates are removed at the deadline.
 	Placer *placer.Placer
@@ -47,10 +47,10 @@ type Options struct {
 	Metrics prometheus.Registerer
 }
 
-// Gates looks after gated pods. A process has one.
+// Gates manages gated pods. A process needs only one.
 type Gates struct {
 	options Options
-	// gated is the cache of EnforceDeadline, which runs whoever leads.
+	// gated is the cache of EnforceDeadline, which runs on every replica.
 	gated   cache.Cache
 	metrics *metrics
 	now     func() time.Time
@@ -67,7 +67,7 @@ func New(options Options) (*Gates, error) {
 	return g, nil
 }
 
-// CacheOptions keep only gated pods, and of those only what placement reads.
+// CacheOptions cache only gated pods, and only the fields that placement reads.
 func (g *Gates) CacheOptions() cache.Options {
 	return cache.Options{
 		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{archfilter.GatedLabel: archfilter.GatedValue}),
@@ -92,7 +92,7 @@ func (g *Gates) Setup(mgr manager.Manager) error {
 	return errors.Join(mgr.Add(c), g.setupConflicts(mgr))
 }
 
-// EnforceDeadline lifts every gate that reaches its deadline, until ctx ends. Every replica runs it.
+// EnforceDeadline removes every gate that reaches its deadline, until ctx ends. Every replica runs it.
 func (g *Gates) EnforceDeadline(ctx context.Context) error {
 	c, err := g.newGateController("placement-deadline", g.gated, false)
 	if err != nil {
@@ -104,8 +104,8 @@ func (g *Gates) EnforceDeadline(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (g *Gates) newGateController(name string, pods cache.Cache, leads bool) (controller.Controller, error) {
-	return newController(name, &reconciler{Gates: g, pods: pods, leads: leads}, longestRetry,
+func (g *Gates) newGateController(name string, pods cache.Cache, isLeader bool) (controller.Controller, error) {
+	return newController(name, &reconciler{Gates: g, pods: pods, isLeader: isLeader}, longestRetry,
 		source.Kind(pods, &corev1.Pod{}, &handler.TypedEnqueueRequestForObject[*corev1.Pod]{}))
 }
 

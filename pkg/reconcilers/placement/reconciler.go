@@ -1,5 +1,5 @@
-// Package placement finishes the placement of pods that admission had to gate, sees to it that
-// no gate outlives its deadline, and tells authors of the pods that no architecture suits.
+// Package placement places the pods that admission had to gate, removes every gate by its deadline, and writes Events for pods
+// that cannot run on any architecture.
 package placement
 
 import (
@@ -19,20 +19,20 @@ import (
 )
 
 const (
-	// No worker waits for a registry, or one hung host could hold them all. A pod is looked at again
-	// after a tenth of its age, within these bounds.
+	// Workers never wait for a registry, because one hung host could block them all. Instead, a pod is checked again after a tenth
+	// of its age, within these limits.
 	shortestPoll = 100 * time.Millisecond
 	longestPoll  = time.Second
 
-	// rehearsal is how long before the deadline a follower starts its own lookups, in case no one leads.
-	rehearsal = 5 * time.Second
+	// prefetchTime is how long before the deadline a follower starts its own lookups, in case there is no leader.
+	prefetchTime = 5 * time.Second
 )
 
-// A reconciler that leads places a gated pod as soon as it can. One that does not acts only at the deadline.
+// The leader's reconciler places a gated pod as soon as it can. A follower's acts only at the deadline.
 type reconciler struct {
 	*Gates
-	pods  client.Reader
-	leads bool
+	pods     client.Reader
+	isLeader bool
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
@@ -42,30 +42,30 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	after, err := r.step(ctx, pod)
 	if client.IgnoreNotFound(err) != nil {
-		return controllers.Result(0, fmt.Errorf("lifting the gate: %w", err))
+		return controllers.Result(0, fmt.Errorf("removing the gate: %w", err))
 	}
 	return reconcile.Result{RequeueAfter: after}, nil
 }
 
-// step returns how long to wait before the next, or 0 if there is none.
+// step returns how long to wait before the next reconcile, or 0 if none is needed.
 func (r *reconciler) step(ctx context.Context, pod *corev1.Pod) (time.Duration, error) {
 	if !archfilter.IsGated(pod) {
 		if pod.Labels[archfilter.GatedLabel] != archfilter.GatedValue {
 			return 0, nil // A cache without CacheOptions holds every pod.
 		}
 		// Someone else removed the gate and left the label.
-		return 0, release(ctx, r.options.Client, pod)
+		return 0, removeGate(ctx, r.options.Client, pod)
 	}
 	age := r.now().Sub(pod.CreationTimestamp.Time)
 	left := r.options.Deadline - age
-	if !r.leads && left > rehearsal {
-		return left - rehearsal, nil
+	if !r.isLeader && left > prefetchTime {
+		return left - prefetchTime, nil
 	}
 	images := r.imagesNow(ctx, pod)
-	if left > 0 && (!r.leads || archfilter.MayLearnMore(images)) {
+	if left > 0 && (!r.isLeader || archfilter.MayLearnMore(images)) {
 		return min(max(age/10, shortestPoll), longestPoll, left), nil
 	}
-	return 0, r.lift(ctx, pod, images, left <= 0)
+	return 0, r.placeAndRemoveGate(ctx, pod, images, left <= 0)
 }
 
 // imagesNow starts the lookups that the pod needs, and returns what is known without waiting for them.
@@ -78,8 +78,8 @@ func (r *reconciler) imagesNow(ctx context.Context, pod *corev1.Pod) []archfilte
 	return r.options.Placer.Images(ended, pod)
 }
 
-// lift places the pod and lifts its gate in one patch. If that cannot be, it lifts the gate alone.
-func (r *reconciler) lift(ctx context.Context, pod *corev1.Pod, images []archfilter.ImageArch, expired bool) error {
+// placeAndRemoveGate places the pod and removes its gate in one patch. If that is not possible, it only removes the gate.
+func (r *reconciler) placeAndRemoveGate(ctx context.Context, pod *corev1.Pod, images []archfilter.ImageArch, expired bool) error {
 	outcome, notes, reason := archfilter.Released, []string(nil), reasonIncomplete
 	if r.options.Placer != nil {
 		decision := r.options.Placer.Decide(pod, images)
@@ -87,21 +87,21 @@ func (r *reconciler) lift(ctx context.Context, pod *corev1.Pod, images []archfil
 		switch err := r.options.Client.Patch(ctx, named(pod), client.RawPatch(types.JSONPatchType, patch.JSON())); {
 		case err == nil:
 			outcome, notes = decision.Outcome, decision.Warnings
-		case expired || isRefusal(err):
-			reason, notes = reasonRefused, []string{"the pod is not placed, as the change was refused: " + err.Error()}
+		case expired || isRejection(err):
+			reason, notes = reasonRefused, []string{"the pod is not placed, because the change was refused: " + err.Error()}
 		default:
 			return err
 		}
 	}
 	if outcome == archfilter.Released {
-		if err := release(ctx, r.options.Client, pod); err != nil {
+		if err := removeGate(ctx, r.options.Client, pod); err != nil {
 			return err
 		}
 	}
-	r.metrics.countLift(outcome, expired, r.now().Sub(pod.CreationTimestamp.Time))
+	r.metrics.countRemoval(outcome, expired, r.now().Sub(pod.CreationTimestamp.Time))
 	if expired {
 		reason = reasonExpired
-		notes = append([]string{fmt.Sprintf("lifted the gate %s at its deadline of %s", archfilter.Gate, r.options.Deadline)}, notes...)
+		notes = append([]string{fmt.Sprintf("removed the gate %s at its deadline of %s", archfilter.Gate, r.options.Deadline)}, notes...)
 	}
 	if len(notes) > 0 {
 		r.warn(ctx, pod, reason, strings.Join(notes, "; "))
@@ -109,7 +109,7 @@ func (r *reconciler) lift(ctx context.Context, pod *corev1.Pod, images []archfil
 	return nil
 }
 
-// isRefusal reports whether validation or a policy turned a patch down, as it would again.
-func isRefusal(err error) bool {
+// isRejection reports whether validation or a policy rejected a request, so that a retry would fail too.
+func isRejection(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
 }

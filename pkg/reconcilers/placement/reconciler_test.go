@@ -39,18 +39,18 @@ func TestWaitsEndByTheDeadline(t *testing.T) {
 		},
 	}
 	for name, test := range map[string]struct {
-		leads     bool
+		isLeader  bool
 		age, want time.Duration
 	}{
-		"the leader, at first":      {true, 0, shortestPoll},
-		"the leader, later":         {true, 30 * time.Second, longestPoll},
-		"the leader, at the last":   {true, time.Minute - time.Millisecond, time.Millisecond},
-		"a clock that is behind":    {true, -time.Second, shortestPoll},
-		"a follower, at first":      {false, 0, time.Minute - rehearsal},
-		"a follower that rehearses": {false, time.Minute - rehearsal, longestPoll},
-		"a follower, at the last":   {false, time.Minute - time.Millisecond, time.Millisecond},
+		"the leader, at first":          {true, 0, shortestPoll},
+		"the leader, later":             {true, 30 * time.Second, longestPoll},
+		"the leader, near the deadline": {true, time.Minute - time.Millisecond, time.Millisecond},
+		"a clock that is behind":        {true, -time.Second, shortestPoll},
+		"a follower, at first":          {false, 0, time.Minute - prefetchTime},
+		"a follower that prefetches":    {false, time.Minute - prefetchTime, longestPoll},
+		"a follower, near the deadline": {false, time.Minute - time.Millisecond, time.Millisecond},
 	} {
-		r := &reconciler{leads: test.leads, Gates: &Gates{
+		r := &reconciler{isLeader: test.isLeader, Gates: &Gates{
 			options: Options{Placer: &placer.Placer{Resolver: resolver}, Deadline: time.Minute},
 			now:     func() time.Time { return pod.CreationTimestamp.Add(test.age) },
 		}}

@@ -16,9 +16,9 @@ import (
 
 const listPageSize = 200
 
-// LiftGates lifts placement's gate from every pod in the namespaces, or in all if there are none,
-// and places nothing. It is for when no replica is left. A pod that fails does not stop the rest.
-func LiftGates(ctx context.Context, c client.Client, namespaces []string) (lifted int, err error) {
+// LiftGates removes placement's gate from every pod in the namespaces, or in all namespaces if the list is empty, without placing
+// the pods. Use it when no replica is left. An error for one pod does not stop the others.
+func LiftGates(ctx context.Context, c client.Client, namespaces []string) (removed int, err error) {
 	if len(namespaces) == 0 {
 		namespaces = []string{metav1.NamespaceAll}
 	}
@@ -26,14 +26,14 @@ func LiftGates(ctx context.Context, c client.Client, namespaces []string) (lifte
 		gated, listErr := listGated(ctx, c, namespace)
 		err = errors.Join(err, listErr)
 		for _, pod := range gated {
-			if releaseErr := release(ctx, c, pod); releaseErr == nil {
-				lifted++
-			} else if client.IgnoreNotFound(releaseErr) != nil {
-				err = errors.Join(err, fmt.Errorf("lifting the gate of pod %s/%s: %w", pod.Namespace, pod.Name, releaseErr))
+			if removeErr := removeGate(ctx, c, pod); removeErr == nil {
+				removed++
+			} else if client.IgnoreNotFound(removeErr) != nil {
+				err = errors.Join(err, fmt.Errorf("removing the gate of pod %s/%s: %w", pod.Namespace, pod.Name, removeErr))
 			}
 		}
 	}
-	return lifted, err
+	return removed, err
 }
 
 // listGated looks at every unscheduled pod, to find those that have lost the label too.
@@ -55,9 +55,9 @@ func listGated(ctx context.Context, c client.Client, namespace string) (gated []
 	}
 }
 
-// release removes the gate and its label, and leaves the rest of the spec alone.
-// If the pod has a resourceVersion, it must be current.
-func release(ctx context.Context, c client.Client, pod *corev1.Pod) error {
+// removeGate removes the gate and its label, and leaves the rest of the spec alone. If the pod has a resourceVersion, it must be
+// current.
+func removeGate(ctx context.Context, c client.Client, pod *corev1.Pod) error {
 	record := archfilter.Record{Outcome: archfilter.Released}
 	metadata := map[string]any{
 		"labels":      map[string]any{archfilter.GatedLabel: nil},

@@ -17,7 +17,7 @@ import (
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
-// The reasons of Events. They stand in for the warnings that a pod's author could not be given.
+// The reasons of Events. The Events replace the warnings that admission could not give to a pod's author.
 const (
 	reasonConflict   = "PlacementConflict"
 	reasonExpired    = "PlacementGateExpired"
@@ -56,7 +56,7 @@ func podReference(pod metav1.Object) corev1.ObjectReference {
 }
 
 type metrics struct {
-	lifts    *prometheus.CounterVec
+	removals *prometheus.CounterVec
 	duration prometheus.Histogram
 }
 
@@ -74,25 +74,25 @@ func newMetrics(registerer prometheus.Registerer, gated client.Reader) *metrics 
 		return oldest
 	})
 	m := &metrics{
-		lifts: factory.NewCounterVec(prometheus.CounterOpts{
+		removals: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "usher_placement_gates_lifted_total",
-			Help: "Gates lifted, by outcome (placed, unknown, conflict, skipped or released) and by whether the deadline had expired.",
+			Help: "Gates removed, by outcome (placed, unknown, conflict, skipped or released) and by whether the deadline had expired.",
 		}, []string{"outcome", "expired"}),
 		duration: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: "usher_placement_gate_duration_seconds", Help: "Age of pods when their gate was lifted.",
+			Name: "usher_placement_gate_duration_seconds", Help: "Age of pods when their gate was removed.",
 			Buckets: []float64{1, 2, 5, 10, 20, 40, 65, 120},
 		}),
 	}
 	// A rate needs the series to exist before its first event.
 	for _, outcome := range []archfilter.Outcome{archfilter.Placed, archfilter.Unknown, archfilter.Conflict, archfilter.Skipped, archfilter.Released} {
-		m.lifts.WithLabelValues(string(outcome), "false")
-		m.lifts.WithLabelValues(string(outcome), "true")
+		m.removals.WithLabelValues(string(outcome), "false")
+		m.removals.WithLabelValues(string(outcome), "true")
 	}
 	return m
 }
 
-func (m *metrics) countLift(outcome archfilter.Outcome, expired bool, age time.Duration) {
-	m.lifts.WithLabelValues(string(outcome), strconv.FormatBool(expired)).Inc()
+func (m *metrics) countRemoval(outcome archfilter.Outcome, expired bool, age time.Duration) {
+	m.removals.WithLabelValues(string(outcome), strconv.FormatBool(expired)).Inc()
 	m.duration.Observe(age.Seconds())
 }
 
