@@ -13,6 +13,8 @@ FUZZTIME ?= 2m
 SEEDS ?= 20
 
 CRDS := deploy/webhook/files/crds
+CERT_MANAGER := hack/tools/certmanager
+SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' .ci hack)
 GENERATED = $(CRDS)/* pkg/apis/*/*/zz_generated.*.go deploy/webhook/values.schema.json docs/reference/*
 
 .PHONY: help build demo dev test test-race test-live test-faults fuzz bench lint generate verify spark-recordings image tools helm3
@@ -48,9 +50,12 @@ fuzz: ## Run each fuzz target for FUZZTIME
 bench: tools ## Run the benchmarks, each beside its baseline
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 60m -v $(BENCH)
 
-lint: ## Run go vet and golangci-lint
+lint: ## Run go vet, golangci-lint and shellcheck
 	go vet -tags live,record $(PKGS)
 	"$$(hack/tool golangci-lint)" run $(PKGS)
+	go -C $(CERT_MANAGER) vet .
+	lint=$$(hack/tool golangci-lint) && cd $(CERT_MANAGER) && "$$lint" run
+	"$$(hack/tool shellcheck)" $(SCRIPTS)
 
 generate: ## Rewrite the generated files
 	"$$(hack/tool controller-gen)" object crd:maxDescLen=0,allowDangerousTypes=true,generateEmbeddedObjectMeta=true \
@@ -62,6 +67,7 @@ generate: ## Rewrite the generated files
 
 verify: ## Fail if a generated file or go.mod is out of date
 	go mod tidy -diff
+	go -C $(CERT_MANAGER) mod tidy -diff
 	@before=$$(cksum $(GENERATED)) && $(MAKE) --no-print-directory generate && \
 		if cksum $(GENERATED) | grep -vxF "$$before"; then echo "These were out of date and are now rewritten." >&2; exit 1; fi
 
