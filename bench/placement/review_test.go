@@ -22,13 +22,10 @@ const reviewUID = "705ab4f5-6393-41e8-b7cc-42010a800002"
 
 // sampleReview returns the review of the sample pod, and a registry that has its images.
 func sampleReview(tb testing.TB, namespace string) ([]byte, *testregistry.Registry) {
-	registry, err := testregistry.Start(testregistry.Options{})
-	testenv.Must(tb, err)
+	registry := testregistry.Start(testregistry.Options{})
 	tb.Cleanup(registry.Close)
-	_, err = registry.PushIndex("shop/checkout:4.18.2", "linux/arm64")
-	testenv.Must(tb, err)
-	_, err = registry.PushIndex("mesh/proxy:1.31.0", "linux/amd64", "linux/arm64", "linux/s390x")
-	testenv.Must(tb, err)
+	registry.PushIndex("shop/checkout:4.18.2", "linux/arm64")
+	registry.PushIndex("mesh/proxy:1.31.0", "linux/amd64", "linux/arm64", "linux/s390x")
 
 	manifest, err := os.ReadFile("testdata/pod.yaml")
 	testenv.Must(tb, err)

@@ -27,8 +27,7 @@ var payload = strings.Repeat("x", 1024)
 // BenchmarkUnrelatedObjects starts Usher, with every component on, in a cluster of more and more pods, ConfigMaps and Secrets.
 func BenchmarkUnrelatedObjects(b *testing.B) {
 	cluster := testenv.New(b, testenv.Options{})
-	registry, flags, err := testregistry.StartForExamples()
-	testenv.Must(b, err)
+	registry, flags := testregistry.StartForExamples()
 	defer registry.Close()
 	namespace, existing := cluster.Namespace(b), 0
 	for _, count := range []int{0, 1000, 10000} {

@@ -29,11 +29,9 @@ const (
 
 func BenchmarkSubmission(b *testing.B) {
 	cluster := testenv.New(b, testenv.Options{})
-	registry, flags, err := testregistry.StartForExamples()
-	testenv.Must(b, err)
+	registry, flags := testregistry.StartForExamples()
 	defer registry.Close()
-	_, err = registry.PushIndex("spark:4.1.2", "linux/amd64", "linux/arm64")
-	testenv.Must(b, err)
+	registry.PushIndex("spark:4.1.2", "linux/amd64", "linux/arm64")
 
 	var baseline float64
 	b.Run("spark-submit", func(b *testing.B) {
@@ -57,11 +55,10 @@ func BenchmarkSubmission(b *testing.B) {
 
 // measureSparkSubmit keeps every core busy, as the Spark operator does, and returns the drivers a second.
 func measureSparkSubmit(b *testing.B, cluster *testenv.Cluster) float64 {
-	submitter, err := sparkcli.New(b.Context(), cluster, "4.1", b.TempDir())
-	testenv.Must(b, err)
+	submitter := sparkcli.New(b, cluster, "4.1")
 	namespace, count := cluster.Namespace(b), 3*runtime.NumCPU()
 	// The first reads the jars from disk.
-	_, err = submitter.Submit(b.Context(), newApplication(cluster.Namespace(b), 0))
+	_, err := submitter.Submit(b.Context(), newApplication(cluster.Namespace(b), 0))
 	testenv.Must(b, err)
 
 	var cpu atomic.Int64

@@ -39,10 +39,7 @@ spec: {jobTemplate: {spec: {template: {spec: {future: 1, containers: [{name: a, 
 func checkWith(t *testing.T, stdin string, args ...string) (stdout, stderr string, err error) {
 	t.Helper()
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
-	registry, flags, err := testregistry.StartForExamples()
-	if err != nil {
-		t.Fatal(err)
-	}
+	registry, flags := testregistry.StartForExamples()
 	defer registry.Close()
 	var out, messages strings.Builder
 	root := newRootCommand()

@@ -144,8 +144,7 @@ func newComponents(tb testing.TB, cluster client.WithWatch) (components []server
 	if cluster != nil {
 		env.Client = cluster
 	}
-	registry, args, err := testregistry.StartForExamples()
-	testenv.Must(tb, err)
+	registry, args := testregistry.StartForExamples()
 	tb.Cleanup(registry.Close)
 	var serve serveFlags
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)

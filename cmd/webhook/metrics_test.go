@@ -72,8 +72,7 @@ func TestTheReferenceListsEveryMetric(t *testing.T) {
 	metrics := &describer{Registerer: prometheus.NewRegistry()}
 	env, err := server.NewEnv(&rest.Config{Host: noCluster.URL}, "usher", "usher", metrics)
 	testenv.Must(t, err)
-	authority, err := testenv.NewAuthority()
-	testenv.Must(t, err)
+	authority := testenv.NewAuthority()
 	certDir := t.TempDir()
 	_, err = authority.Issue(certDir)
 	testenv.Must(t, err)

@@ -30,8 +30,7 @@ func TestMain(m *testing.M) { testenv.Main(m, &cluster, testenv.Options{}) }
 // startUsher runs every component for a new namespace, with the images of examples/ in a registry.
 func startUsher(t *testing.T, flags ...string) *testenv.Usher {
 	t.Helper()
-	registry, registryFlags, err := testregistry.StartForExamples()
-	testenv.Must(t, err)
+	registry, registryFlags := testregistry.StartForExamples()
 	t.Cleanup(registry.Close)
 	return cluster.Usher(t, append(append(append(registryFlags, "--lookup-budget=20s"), testenv.AllComponents...), flags...)...)
 }

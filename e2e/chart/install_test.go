@@ -73,11 +73,9 @@ func wantSeamlessChange(t *testing.T, replica *testenv.Replica, change func()) {
 }
 
 func TestInstallWithSelfManagedCertificates(t *testing.T) {
-	registry, err := testregistry.Start(testregistry.Options{})
-	testenv.Must(t, err)
+	registry := testregistry.Start(testregistry.Options{})
 	defer registry.Close()
-	image, err := registry.PushIndex("web:1", "linux/arm64")
-	testenv.Must(t, err)
+	image := registry.PushIndex("web:1", "linux/arm64")
 	values := fmt.Sprintf("{certs: {provider: self}, placement: {insecureRegistries: [%q]}}", registry.Host())
 	testenv.Must(t, helm4.upgrade(t, values))
 	wantRoomInTheRelease(t)

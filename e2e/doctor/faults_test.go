@@ -100,8 +100,7 @@ func (in *installation) placementEverywhere(t *testing.T) {
 }
 
 func (in *installation) anotherCA(t *testing.T) {
-	other, err := testenv.NewAuthority()
-	must(t, err)
+	other := testenv.NewAuthority()
 	edit(t, in.mutating, func(c mutators) { named(c.Webhooks, "experiments").ClientConfig.CABundle = other.PEM })
 	expect(t, nil, failure("certificate", "caBundle of experiments.usher.dev", "certs.caBundle"), failure("admission", "x509", "certs.caBundle"))
 }

@@ -49,8 +49,7 @@ func loadTyped(t *testing.T, file, namespace string) *katib.Experiment {
 // strictClient has the API server refuse a field that it would otherwise drop.
 func strictClient(t *testing.T, config *rest.Config) (client.Client, *testenv.Warnings) {
 	t.Helper()
-	warned, warnings, err := cluster.WarnedClient(config)
-	testenv.Must(t, err)
+	warned, warnings := cluster.WarnedClient(config)
 	return client.WithFieldValidation(warned, metav1.FieldValidationStrict), warnings
 }
 

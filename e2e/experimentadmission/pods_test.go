@@ -27,15 +27,11 @@ import (
 // startWithTrainer runs Usher beside a registry that holds the image of the language model's trainer.
 func startWithTrainer(t *testing.T) *testenv.Usher {
 	t.Helper()
-	registry, err := testregistry.Start(testregistry.Options{})
-	testenv.Must(t, err)
+	registry := testregistry.Start(testregistry.Options{})
 	t.Cleanup(registry.Close)
-	image, err := testregistry.Image("linux/amd64")
+	image, err := mutate.Config(testregistry.Image("linux/amd64"), registryv1.Config{Entrypoint: []string{"torchrun", "train.py"}})
 	testenv.Must(t, err)
-	image, err = mutate.Config(image, registryv1.Config{Entrypoint: []string{"torchrun", "train.py"}})
-	testenv.Must(t, err)
-	_, err = registry.Push("trainer:1", image)
-	testenv.Must(t, err)
+	registry.Push("trainer:1", image)
 	return cluster.Usher(t, "--experiments=full", "--collector-image=registry.example/usher:1", "--insecure-registry="+registry.Host(),
 		"--registry-mirror=registry.example="+registry.Host(), "--allowed-registry="+registry.Host())
 }

@@ -26,20 +26,17 @@ type podWork struct {
 	created, probes int
 }
 
-func (w *podWork) newPod(name, arch string) (*corev1.Pod, error) {
-	image, err := w.registry.PushIndex("app:"+name, "linux/"+arch)
+func (w *podWork) newPod(name, arch string) *corev1.Pod {
+	image := w.registry.PushIndex("app:"+name, "linux/"+arch)
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{builtFor: arch}},
 		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: image}}},
-	}, err
+	}
 }
 
 func (w *podWork) advance(_ int, random *rand.Rand) error {
 	for range podsPerRound {
-		pod, err := w.newPod(fmt.Sprintf("pod-%d", w.created), architectures[random.IntN(len(architectures))])
-		if err != nil {
-			return err
-		}
+		pod := w.newPod(fmt.Sprintf("pod-%d", w.created), architectures[random.IntN(len(architectures))])
 		if err := w.create(pod); err != nil {
 			return err
 		}
@@ -73,10 +70,7 @@ func (w *podWork) settled() error {
 // placesAgain returns nil once a pod with a new image is placed.
 func (w *podWork) placesAgain() error {
 	w.probes++
-	pod, err := w.newPod(fmt.Sprintf("probe-%d", w.probes), "arm64")
-	if err != nil {
-		return err
-	}
+	pod := w.newPod(fmt.Sprintf("probe-%d", w.probes), "arm64")
 	if err := w.kube.Create(w.Context(), pod, client.DryRunAll); err != nil {
 		return err
 	}

@@ -52,8 +52,7 @@ func TestNothingIsLostDoubledGatedOrStuck(t *testing.T) {
 func newScenario(t *testing.T, seed uint64) *scenario {
 	s := &scenario{T: t, random: rand.New(rand.NewPCG(seed, 0)), config: rest.CopyConfig(cluster.Config)}
 	var err error
-	s.registry, err = testregistry.Start(testregistry.Options{})
-	testenv.Must(t, err)
+	s.registry = testregistry.Start(testregistry.Options{})
 	t.Cleanup(s.registry.Close)
 	s.usher = cluster.Usher(t, append([]string{
 		"--insecure-registry=" + s.registry.Host(), "--lookup-budget=100ms", "--gate-deadline=3s", "--registry-timeout=2s",

@@ -25,8 +25,7 @@ type sparkWork struct {
 }
 
 func newSparkWork(s *scenario) *sparkWork {
-	image, err := s.registry.PushIndex("spark:4", "linux/amd64")
-	testenv.Must(s, err)
+	image := s.registry.PushIndex("spark:4", "linux/amd64")
 	testenv.Must(s, s.create(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "spark"}}))
 	return &sparkWork{scenario: s, image: image, drivers: map[string]types.UID{}}
 }

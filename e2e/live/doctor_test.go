@@ -34,8 +34,7 @@ func TestDoctor(t *testing.T) {
 	})
 
 	t.Run("another CA", func(t *testing.T) {
-		other, err := testenv.NewAuthority()
-		noError(t, err)
+		other := testenv.NewAuthority()
 		configuration := &registration.MutatingWebhookConfiguration{}
 		noError(t, kube.Get(t.Context(), client.ObjectKey{Name: usherKey.Name}, configuration))
 		// Without its annotation the injector leaves the fault in place.

@@ -93,8 +93,7 @@ func placementPod(t *testing.T, pool, tag string, images []string) *corev1.Pod {
 		},
 	}
 	for i, architectures := range images {
-		index, err := testregistry.Index(strings.Split("linux/"+strings.ReplaceAll(architectures, ",", ",linux/"), ",")...)
-		noError(t, err)
+		index := testregistry.Index(strings.Split("linux/"+strings.ReplaceAll(architectures, ",", ",linux/"), ",")...)
 		ref, err := name.NewTag(fmt.Sprintf("%s/%s:%s-%d", registryHost, pool, tag, i), name.Insecure)
 		noError(t, err)
 		noError(t, remote.WriteIndex(ref, index, remote.WithContext(t.Context())))

@@ -25,8 +25,7 @@ import (
 // TestReportOnRunningWorkloads has real controllers make the ReplicaSets and pods, which must not be counted again.
 func TestReportOnRunningWorkloads(t *testing.T) {
 	namespace, shell, portable := newNamespace(t, "report"), shellImage(t), registryHost+"/report/portable:1"
-	index, err := testregistry.Index("linux/amd64", "linux/mips64")
-	noError(t, err)
+	index := testregistry.Index("linux/amd64", "linux/mips64")
 	reference, err := name.ParseReference(portable, name.Insecure)
 	noError(t, err)
 	noError(t, remote.WriteIndex(reference, index, remote.WithContext(t.Context())))

@@ -24,11 +24,9 @@ import (
 // The manager's cache holds every pod of the namespace, as it may in another project.
 func TestPlacementRunsInAnotherProjectsManager(t *testing.T) {
 	t.Parallel()
-	registry, err := testregistry.Start(testregistry.Options{})
-	testenv.Must(t, err)
+	registry := testregistry.Start(testregistry.Options{})
 	t.Cleanup(registry.Close)
-	image, err := registry.PushIndex("graviton:1", "linux/arm64")
-	testenv.Must(t, err)
+	image := registry.PushIndex("graviton:1", "linux/arm64")
 	namespace, optedOut := cluster.Namespace(t), cluster.Namespace(t)
 	testenv.Must(t, cluster.Client.Patch(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: optedOut}},
 		client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"usher.dev/placement": "off"}}}`))))

@@ -42,16 +42,13 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 }
 
 func newFixtureIn(t *testing.T, options testregistry.Options, namespaces []string, flags ...string) *fixture {
-	registry, err := testregistry.Start(options)
-	testenv.Must(t, err)
+	registry := testregistry.Start(options)
 	t.Cleanup(registry.Close)
 	s := &fixture{t: t, registry: registry}
-	var errs [4]error
-	s.both, errs[0] = registry.PushIndex("web:1", "linux/amd64", "linux/arm64", "unknown/unknown")
-	s.amd64, errs[1] = registry.PushImage("legacy:1", "linux/amd64")
-	s.arm64, errs[2] = registry.PushIndex("graviton:1", "linux/arm64")
-	s.client, s.warnings, errs[3] = cluster.WarnedClient(cluster.Config)
-	testenv.Must(t, errors.Join(errs[:]...))
+	s.both = registry.PushIndex("web:1", "linux/amd64", "linux/arm64", "unknown/unknown")
+	s.amd64 = registry.PushImage("legacy:1", "linux/amd64")
+	s.arm64 = registry.PushIndex("graviton:1", "linux/arm64")
+	s.client, s.warnings = cluster.WarnedClient(cluster.Config)
 	s.Usher = cluster.UsherIn(t, namespaces, append([]string{"--placement=on", "--insecure-registry=" + registry.Host()}, flags...)...)
 	return s
 }

@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/usher/usher/internal/placement/archfilter"
-	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testregistry"
 )
 
@@ -18,8 +17,7 @@ func TestPodFollowsAMovedTag(t *testing.T) {
 	s := newFixture(t, longBudget, atOnce)
 	for _, policy := range []corev1.PullPolicy{corev1.PullIfNotPresent, corev1.PullAlways} {
 		for _, arch := range []string{"amd64", "arm64"} {
-			image, err := s.registry.PushIndex("nightly:1", "linux/"+arch)
-			testenv.Must(t, err)
+			image := s.registry.PushIndex("nightly:1", "linux/"+arch)
 			pod := s.pod(image)
 			pod.Spec.Containers[0].ImagePullPolicy = policy
 			expectPlace(t, s.create(pod), archfilter.Placed, arch)

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 func TestExamples(t *testing.T) {
 	t.Parallel()
-	registry, flags, err := testregistry.StartForExamples()
-	testenv.Must(t, err)
+	registry, flags := testregistry.StartForExamples()
 	defer registry.Close()
 	got := workloadsOf(t, command(t, flags, "--allowed-registry="+registry.Host(), "../../examples"))
 	// Status, CPU and blocking images. An image that this registry lacks is unknown.

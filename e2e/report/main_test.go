@@ -19,8 +19,7 @@ const shop = "testdata/shop.yaml"
 // startRegistry starts a registry with the images of the shop, and returns the flags that confine lookups to it.
 func startRegistry(t *testing.T, options testregistry.Options) (*testregistry.Registry, []string) {
 	t.Helper()
-	registry, err := testregistry.Start(options)
-	testenv.Must(t, err)
+	registry := testregistry.Start(options)
 	t.Cleanup(registry.Close)
 	for image, platforms := range map[string][]string{
 		"web:latest": {"linux/amd64", "linux/arm64"},
@@ -28,8 +27,7 @@ func startRegistry(t *testing.T, options testregistry.Options) (*testregistry.Re
 		"db:9":       {"linux/amd64", "linux/s390x", "windows/arm64"},
 		"spark:4":    {"linux/amd64"},
 	} {
-		_, err := registry.PushIndex(image, platforms...)
-		testenv.Must(t, err)
+		registry.PushIndex(image, platforms...)
 	}
 	host := registry.Host()
 	return registry, []string{"--insecure-registry=" + host, "--allowed-registry=" + host, "--registry-mirror=registry.example=" + host}

@@ -54,10 +54,9 @@ func TestAClientCAAdmitsOnlyItsOwnClients(t *testing.T) {
 
 func newClient(t *testing.T) (*testenv.Authority, tls.Certificate) {
 	t.Helper()
-	authority, err := testenv.NewAuthority()
-	testenv.Must(t, err)
+	authority := testenv.NewAuthority()
 	dir := t.TempDir()
-	_, err = authority.Issue(dir)
+	_, err := authority.Issue(dir)
 	testenv.Must(t, err)
 	identity, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"))
 	testenv.Must(t, err)

@@ -63,8 +63,7 @@ func TestAdmission(t *testing.T) {
 	old := suspended(t, namespace, `driver: {memory: 2Gi}`)
 	testenv.Must(t, cluster.Client.Create(ctx, old))
 	cluster.UsherIn(t, []string{namespace}, "--spark=full")
-	kube, warnings, err := cluster.WarnedClient(cluster.Config)
-	testenv.Must(t, err)
+	kube, warnings := cluster.WarnedClient(cluster.Config)
 	patch := func(object client.Object, change string) error {
 		return kube.Patch(ctx, object, client.RawPatch(types.MergePatchType, []byte(change)))
 	}

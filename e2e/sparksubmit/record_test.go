@@ -16,11 +16,10 @@ import (
 // TestRecord rewrites the recordings with the real spark-submit.
 func TestRecord(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
-		submitter, err := sparkcli.New(t.Context(), cluster, s.line, t.TempDir())
-		testenv.Must(t, err)
+		submitter := sparkcli.New(t, cluster, s.line)
 		// The run is too short to benefit from the optimizing compiler.
 		submitter.Env = append(submitter.Env, "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-		_, err = submitter.Submit(t.Context(), s.app)
+		_, err := submitter.Submit(t.Context(), s.app)
 		testenv.Must(t, err)
 
 		var (

@@ -53,8 +53,7 @@ func TestTheOperatorsLoginAndTLSWinOverWhatIsAllowed(t *testing.T) {
 	usher := cluster.Usher(t, append([]string{
 		"--spark-allow-service-types=NodePort,LoadBalancer", "--spark-allow-ingress-annotations=proxy.example/*", "--spark-allow-service-annotations=dns.example/name",
 	}, withLogin...)...)
-	author, warnings, err := cluster.WarnedClient(cluster.Config)
-	testenv.Must(t, err)
+	author, warnings := cluster.WarnedClient(cluster.Config)
 	testenv.Must(t, author.Create(t.Context(), example(t, "spark-pi.yaml", usher.Namespace, "open", exposed)))
 	testenv.Contains(t, warnings.Take(), "ingressAnnotations[proxy.example/login]: has no effect", "ingressTLS: has no effect")
 

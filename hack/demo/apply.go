@@ -52,10 +52,7 @@ func readExamples(ctx context.Context, kube client.Client) ([]example, error) {
 
 // applyExamples fails unless the examples with "broken" in their names are denied, and no others.
 func applyExamples(ctx context.Context, cluster *testenv.Cluster, examples []example) error {
-	kube, warnings, err := cluster.WarnedClient(cluster.Config)
-	if err != nil {
-		return err
-	}
+	kube, warnings := cluster.WarnedClient(cluster.Config)
 	for _, example := range examples {
 		fmt.Printf("\n%s\n", example)
 		broken, stored := example.baseline == nil, example.DeepCopy()

@@ -28,10 +28,7 @@ func run(stay bool) (err error) {
 	defer stop()
 
 	fmt.Println("Starting an API server, a registry and Usher...")
-	registry, mirrorFlags, err := testregistry.StartForExamples()
-	if err != nil {
-		return err
-	}
+	registry, mirrorFlags := testregistry.StartForExamples()
 	defer registry.Close()
 	cluster, err := testenv.Start(testenv.Options{})
 	if err != nil {

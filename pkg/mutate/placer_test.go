@@ -49,8 +49,7 @@ func TestNewPlacerNamesTheInvalidOption(t *testing.T) {
 
 func TestPlacerOptionsDecideThePlacement(t *testing.T) {
 	_, registry, _ := podOptions(t)
-	image, err := registry.PushIndex("both:1", "linux/amd64", "linux/arm64")
-	check(err)
+	image := registry.PushIndex("both:1", "linux/amd64", "linux/arm64")
 	for name, test := range map[string]struct {
 		options mutate.PlacerOptions
 		want    string // in the patch, or "" for no patch

@@ -24,15 +24,9 @@ import (
 
 // podOptions come with a registry, and the name of an arm64 image in it.
 func podOptions(t *testing.T) (mutate.PodOptions, *testregistry.Registry, string) {
-	registry, err := testregistry.Start(testregistry.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	registry := testregistry.Start(testregistry.Options{})
 	t.Cleanup(registry.Close)
-	image, err := registry.PushIndex("web:1", "linux/arm64")
-	if err != nil {
-		t.Fatal(err)
-	}
+	image := registry.PushIndex("web:1", "linux/arm64")
 	resolver, err := imagearch.New(imagearch.Flags{Insecure: []string{registry.Host()}, Timeout: time.Hour}, imagearch.Options{})
 	if err != nil {
 		t.Fatal(err)

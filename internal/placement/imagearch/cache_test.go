@@ -19,7 +19,7 @@ func expectRequests(t *testing.T, registry *testregistry.Registry, gets, heads i
 
 func TestOneLookupServesAllWhoWaitAndOutlivesThem(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
-	pod := podOf(must(registry.PushIndex("web:1", "linux/amd64", "linux/arm64")))
+	pod := podOf(registry.PushIndex("web:1", "linux/amd64", "linux/arm64"))
 	f := newFixture(t, insecure(registry.Host()), Options{})
 	registry.SetFault(testregistry.Hang)
 	if image := f.GetPodArchitectures(ended(), pod, nil)[0]; !image.Pending {
@@ -37,7 +37,7 @@ func TestOneLookupServesAllWhoWaitAndOutlivesThem(t *testing.T) {
 func TestDigestsNeverExpire(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
 	built := index("linux/amd64")
-	pod := podOf(must(registry.Push("web:1", built)) + "@" + must(built.Digest()).String())
+	pod := podOf(registry.Push("web:1", built) + "@" + must(built.Digest()).String())
 	f := newFixture(t, insecure(registry.Host()), Options{})
 	for range 2 {
 		f.expect(pod, "amd64")
@@ -49,7 +49,7 @@ func TestDigestsNeverExpire(t *testing.T) {
 
 func TestAskOnceKeepsFailuresToo(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
-	pod := podOf(must(registry.PushIndex("web:1", "linux/amd64")), registry.Host()+"/absent")
+	pod := podOf(registry.PushIndex("web:1", "linux/amd64"), registry.Host()+"/absent")
 	f := newFixture(t, insecure(registry.Host()), Options{AskOnce: true})
 	for range 2 {
 		f.expect(pod, "amd64; not found")
@@ -67,7 +67,7 @@ func TestFaults(t *testing.T) {
 		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
 			registry := startRegistry(t, testregistry.Options{})
-			warm, cold := podOf(must(registry.PushIndex("warm:1", "linux/amd64"))), podOf(must(registry.PushIndex("cold:1", "linux/arm64")))
+			warm, cold := podOf(registry.PushIndex("warm:1", "linux/amd64")), podOf(registry.PushIndex("cold:1", "linux/arm64"))
 			f := newFixture(t, Flags{Insecure: []string{registry.Host()}, Timeout: 2 * time.Second}, Options{})
 			f.expect(warm, "amd64")
 
@@ -128,7 +128,7 @@ func TestHungHostHasFewRequestsAndDelaysNoOther(t *testing.T) {
 		f.GetPodArchitectures(ended(), podOf(fmt.Sprint(hung.Host(), "/web:", i)), nil)
 	}
 	eventually(t, func() bool { return hung.Requests().Total >= maxLoadsPerTenantHost })
-	f.expect(podOf(must(healthy.PushIndex("web:1", "linux/arm64"))), "arm64")
+	f.expect(podOf(healthy.PushIndex("web:1", "linux/arm64")), "arm64")
 	if total := hung.Requests().Total; total != maxLoadsPerTenantHost {
 		t.Errorf("the hung host has %d requests, want %d", total, maxLoadsPerTenantHost)
 	}

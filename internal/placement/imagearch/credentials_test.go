@@ -47,7 +47,7 @@ func tenantPod(namespace, image string, secrets ...string) *corev1.Pod {
 
 func privateRegistry(t *testing.T, bearer bool) (host, image string) {
 	registry := startRegistry(t, testregistry.Options{Users: map[string]string{"ci": "hunter2"}, Bearer: bearer})
-	return registry.Host(), must(registry.PushIndex("team/web:1", "linux/arm64"))
+	return registry.Host(), registry.PushIndex("team/web:1", "linux/arm64")
 }
 
 func TestKubeletsMatchingRules(t *testing.T) {

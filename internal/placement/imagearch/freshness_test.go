@@ -15,13 +15,13 @@ import (
 // movedTag returns a fixture that knows a tag as amd64, though it is now arm64. Its clock moves only when told to.
 func movedTag(t *testing.T, policy corev1.PullPolicy) (*fixture, *testregistry.Registry, *corev1.Pod) {
 	registry := startRegistry(t, testregistry.Options{})
-	pod := podOf(must(registry.PushIndex("web:1", "linux/amd64")))
+	pod := podOf(registry.PushIndex("web:1", "linux/amd64"))
 	pod.Spec.Containers[0].ImagePullPolicy = policy
 	f := newFixture(t, Flags{Insecure: []string{registry.Host()}, Timeout: time.Hour}, Options{})
 	f.freeze()
 	f.expect(pod, "amd64")
 	f.waitUntilIdle()
-	must(registry.PushIndex("web:1", "linux/arm64"))
+	registry.PushIndex("web:1", "linux/arm64")
 	return f, registry, pod
 }
 

@@ -97,8 +97,8 @@ func TestUnlistedLoopbackServerIsNeverReached(t *testing.T) {
 
 func TestMirrorsAndTheAllowList(t *testing.T) {
 	origin, bare, mirror := startRegistry(t, testregistry.Options{}), startRegistry(t, testregistry.Options{}), startRegistry(t, testregistry.Options{})
-	mirrored, unmirrored := must(origin.PushIndex("web:1", "linux/amd64")), must(origin.PushIndex("new:1", "linux/s390x"))
-	must(mirror.PushIndex("cache/web:1", "linux/arm64"))
+	mirrored, unmirrored := origin.PushIndex("web:1", "linux/amd64"), origin.PushIndex("new:1", "linux/s390x")
+	mirror.PushIndex("cache/web:1", "linux/arm64")
 	flags := Flags{
 		Insecure: []string{origin.Host(), bare.Host(), mirror.Host()},
 		Mirrors:  []string{origin.Host() + "=" + bare.Host(), origin.Host() + "=" + mirror.Host() + "/cache"},
@@ -115,7 +115,7 @@ func TestMirrorsAndTheAllowList(t *testing.T) {
 
 func TestPrivateAuthority(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{TLS: true})
-	pod, flags := podOf(must(registry.PushIndex("web:1", "linux/arm64"))), insecure(registry.Host())
+	pod, flags := podOf(registry.PushIndex("web:1", "linux/arm64")), insecure(registry.Host())
 	newFixture(t, flags, Options{}).expect(pod, string(Untrusted))
 
 	flags.CAFiles = []string{filepath.Join(t.TempDir(), "ca.crt")}
@@ -127,7 +127,7 @@ func TestPrivateAuthority(t *testing.T) {
 
 func TestRootsAreReadFromEveryKeyAndAsTheyChange(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{TLS: true})
-	pod, flags := podOf(must(registry.PushIndex("web:1", "linux/arm64"))), insecure(registry.Host())
+	pod, flags := podOf(registry.PushIndex("web:1", "linux/arm64")), insecure(registry.Host())
 	flags.CADirs = []string{t.TempDir(), t.TempDir()}
 	f := newFixture(t, flags, Options{})
 	f.expect(pod, string(Untrusted))

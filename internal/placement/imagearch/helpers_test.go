@@ -24,7 +24,7 @@ func must[T any](value T, err error) T {
 }
 
 func startRegistry(t *testing.T, options testregistry.Options) *testregistry.Registry {
-	registry := must(testregistry.Start(options))
+	registry := testregistry.Start(options)
 	t.Cleanup(registry.Close)
 	return registry
 }

@@ -20,9 +20,9 @@ import (
 	"github.com/usher/usher/internal/testing/testregistry"
 )
 
-func image(platform string) v1.Image { return must(testregistry.Image(platform)) }
+func image(platform string) v1.Image { return testregistry.Image(platform) }
 
-func index(platforms ...string) v1.ImageIndex { return must(testregistry.Index(platforms...)) }
+func index(platforms ...string) v1.ImageIndex { return testregistry.Index(platforms...) }
 
 // withoutPlatforms returns an index whose entries do not say what they are for.
 func withoutPlatforms(children ...mutate.Appendable) v1.ImageIndex {
@@ -60,7 +60,7 @@ func TestShapesOfImages(t *testing.T) {
 		"artifact":      {index("unknown/unknown"), string(BadManifest)},
 		"too-deep":      {deep, string(TooLarge)},
 	} {
-		f.expect(podOf(must(registry.Push(name+":1", test.artifact))), test.want)
+		f.expect(podOf(registry.Push(name+":1", test.artifact)), test.want)
 	}
 
 	windows := podOf(registry.Host() + "/other-system:1")
@@ -77,9 +77,9 @@ func TestImagesThatOLMOnlyCopiesFromAreIgnored(t *testing.T) {
 		return must(mutate.Config(image("linux/amd64"), v1.Config{Labels: map[string]string{"vendor": "us", label: "x"}}))
 	}
 	build := labelled("operators.operatorframework.io.bundle.package.v1")
-	bundle, inIndex := must(registry.Push("bundle:1", build)), must(registry.Push("bundle:2", withoutPlatforms(build)))
-	catalog := must(registry.Push("catalog:1", labelled("operators.operatorframework.io.index.configs.v1")))
-	tools := must(registry.PushIndex("olm:1", "linux/arm64"))
+	bundle, inIndex := registry.Push("bundle:1", build), registry.Push("bundle:2", withoutPlatforms(build))
+	catalog := registry.Push("catalog:1", labelled("operators.operatorframework.io.index.configs.v1"))
+	tools := registry.PushIndex("olm:1", "linux/arm64")
 	withInit := func(main, init string) *corev1.Pod {
 		pod := podOf(main)
 		pod.Spec.InitContainers = []corev1.Container{{Image: init}}
@@ -95,7 +95,7 @@ func TestImagesThatOLMOnlyCopiesFromAreIgnored(t *testing.T) {
 func TestImageThatIsNeverPulledIsUnknown(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
 	f := newFixture(t, insecure(registry.Host()), Options{})
-	pod := podOf(must(registry.PushIndex("web:1", "linux/amd64")))
+	pod := podOf(registry.PushIndex("web:1", "linux/amd64"))
 	pod.Spec.Containers[0].ImagePullPolicy = corev1.PullNever
 	f.expect(pod, "never pulled")
 	expectRequests(t, registry, 0, 0)
@@ -116,8 +116,8 @@ func TestImageThatIsNeverPulledIsUnknown(t *testing.T) {
 func TestDigestWinsOverTag(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
 	pinned := index("linux/arm64")
-	must(registry.Push("web:old", pinned))
-	tag := must(registry.PushIndex("web:latest", "linux/amd64"))
+	registry.Push("web:old", pinned)
+	tag := registry.PushIndex("web:latest", "linux/amd64")
 	digest := "@" + must(pinned.Digest()).String()
 	newFixture(t, insecure(registry.Host()), Options{}).expect(
 		podOf(tag+digest, registry.Host()+"/web"+digest, registry.Host()+"/web"), "arm64; arm64; amd64")
@@ -182,8 +182,8 @@ func TestCommand(t *testing.T) {
 	f := newFixture(t, insecure(registry.Host()), Options{})
 	push := func(program string) string {
 		build := must(mutate.Config(image("linux/arm64"), v1.Config{Entrypoint: []string{program}, Cmd: []string{"train.py"}}))
-		return must(registry.Push("train:1", mutate.AppendManifests(index("windows/amd64"),
-			mutate.IndexAddendum{Add: build, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: "arm64"}}})))
+		return registry.Push("train:1", mutate.AppendManifests(index("windows/amd64"),
+			mutate.IndexAddendum{Add: build, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: "arm64"}}}))
 	}
 	for _, program := range []string{"python", "pypy"} {
 		name := push(program)

@@ -159,7 +159,7 @@ func TestSecretsPastAPodsLimitsAreNotTried(t *testing.T) {
 
 func TestPanicCostsOneLookup(t *testing.T) {
 	registry := startRegistry(t, testregistry.Options{})
-	host, image := registry.Host(), must(registry.PushIndex("web:1", "linux/arm64"))
+	host, image := registry.Host(), registry.PushIndex("web:1", "linux/arm64")
 	var broken atomic.Bool
 	breakIfTold := func() {
 		if broken.Load() {

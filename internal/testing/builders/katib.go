@@ -61,3 +61,11 @@ func Trial(exp *v1beta1.Experiment, index int) *v1beta1.Trial {
 		},
 	}
 }
+
+// Must returns value, and panics on an error. It is for a step of a fixture that only a mistake in the test can fail.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/utils/ptr"
+
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -20,7 +24,7 @@ type line struct {
 
 // commandLine translates the fields that the Spark operator hands to spark-submit; it leaves the others to its pod webhook.
 // It shares no code with Usher's own translation, because its purpose is to check that translation.
-func commandLine(app *v1beta2.SparkApplication) (*line, error) {
+func commandLine(app *v1beta2.SparkApplication) *line {
 	app = app.DeepCopy()
 	v1beta2.SetSparkApplicationDefaults(app)
 	spec := &app.Spec
@@ -50,21 +54,13 @@ func commandLine(app *v1beta2.SparkApplication) (*line, error) {
 	optional(l, "spark.executor.instances", spec.Executor.Instances)
 	optional(l, k8s+"executor.deleteOnTermination", spec.Executor.DeleteOnTermination)
 	l.dynamicAllocation(spec.DynamicAllocation)
-	if err := l.role(app, v1beta2.RoleDriver, k8s+"driverEnv.", &spec.Driver.SparkPodSpec); err != nil {
-		return nil, err
-	}
-	if err := l.role(app, v1beta2.RoleExecutor, "spark.executorEnv.", &spec.Executor.SparkPodSpec); err != nil {
-		return nil, err
-	}
-	main := "spark-internal"
-	if spec.MainApplicationFile != nil {
-		main = *spec.MainApplicationFile
-	}
-	l.args = slices.Concat(l.args, []string{main}, spec.Arguments)
-	return l, nil
+	l.role(app, v1beta2.RoleDriver, k8s+"driverEnv.", &spec.Driver.SparkPodSpec)
+	l.role(app, v1beta2.RoleExecutor, "spark.executorEnv.", &spec.Executor.SparkPodSpec)
+	l.args = slices.Concat(l.args, []string{ptr.Deref(spec.MainApplicationFile, "spark-internal")}, spec.Arguments)
+	return l
 }
 
-func (l *line) role(app *v1beta2.SparkApplication, role, envPrefix string, pod *v1beta2.SparkPodSpec) error {
+func (l *line) role(app *v1beta2.SparkApplication, role, envPrefix string, pod *v1beta2.SparkPodSpec) {
 	own, ofPod := "spark."+role+".", k8s+role+"."
 	optional(l, own+"cores", pod.Cores)
 	optional(l, own+"memory", pod.Memory)
@@ -96,16 +92,12 @@ func (l *line) role(app *v1beta2.SparkApplication, role, envPrefix string, pod *
 	// A role without a template gets one that only names its container.
 	template := map[string]any{"spec": map[string]any{"containers": []any{map[string]any{"name": "spark-kubernetes-" + role}}}}
 	if pod.Template != nil {
-		if err := json.Unmarshal(pod.Template.Raw, &template); err != nil {
-			return err
-		}
+		utilruntime.Must(json.Unmarshal(pod.Template.Raw, &template))
 	}
 	template["apiVersion"], template["kind"] = "v1", "Pod"
-	file, err := json.Marshal(template)
-	l.files[role+".yaml"] = file
+	l.files[role+".yaml"] = builders.Must(json.Marshal(template))
 	l.conf(ofPod+"podTemplateFile", role+".yaml")
 	l.conf(ofPod+"podTemplateContainerName", "spark-kubernetes-"+role)
-	return err
 }
 
 func (l *line) dynamicAllocation(dynamic *v1beta2.DynamicAllocation) {

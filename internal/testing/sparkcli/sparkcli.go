@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"testing"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,20 +29,16 @@ type Submitter struct {
 	program, master, dir string
 }
 
-// New installs Spark "3.5" or "4.1" if necessary. It keeps its files in dir.
-func New(ctx context.Context, cluster *testenv.Cluster, version, dir string) (*Submitter, error) {
+// New installs Spark "3.5" or "4.1" if necessary.
+func New(tb testing.TB, cluster *testenv.Cluster, version string) *Submitter {
+	tb.Helper()
 	home, err := testenv.Tool("spark-" + version)
-	if err != nil {
-		return nil, err
-	}
+	testenv.Must(tb, err)
 	java, err := testenv.Tool("java")
-	if err != nil {
-		return nil, err
-	}
+	testenv.Must(tb, err)
+	dir := tb.TempDir()
 	kubeconfig := filepath.Join(dir, "kubeconfig")
-	if err := writeKubeconfig(ctx, cluster, kubeconfig); err != nil {
-		return nil, fmt.Errorf("making an account for spark-submit: %w", err)
-	}
+	writeKubeconfig(tb, cluster, kubeconfig)
 	return &Submitter{
 		program: filepath.Join(home, "bin", "spark-submit"),
 		master:  "k8s://" + cluster.Config.Host,
@@ -50,36 +47,27 @@ func New(ctx context.Context, cluster *testenv.Cluster, version, dir string) (*S
 			"PATH=" + filepath.Dir(java) + ":" + os.Getenv("PATH"), "HOME=" + dir, "LC_ALL=C.UTF-8",
 			"SPARK_HOME=" + home, "HADOOP_USER_NAME=spark", "SPARK_LOCAL_IP=127.0.0.1", "KUBECONFIG=" + kubeconfig,
 		},
-	}, nil
+	}
 }
 
 // writeKubeconfig uses a token, because Spark's client cannot read the test cluster's elliptic-curve keys.
-func writeKubeconfig(ctx context.Context, cluster *testenv.Cluster, path string) error {
-	namespace, err := cluster.NewNamespace(ctx, "spark-submit")
-	if err != nil {
-		return err
-	}
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: namespace, Namespace: namespace}}
-	if err := cluster.Client.Create(ctx, account); err != nil {
-		return err
-	}
-	if err := cluster.Client.Create(ctx, &rbacv1.ClusterRoleBinding{
+func writeKubeconfig(tb testing.TB, cluster *testenv.Cluster, path string) {
+	tb.Helper()
+	ctx, namespace := tb.Context(), cluster.Namespace(tb)
+	account, token := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: namespace, Namespace: namespace}}, &authenticationv1.TokenRequest{}
+	testenv.Must(tb, cluster.Client.Create(ctx, account))
+	testenv.Must(tb, cluster.Client.Create(ctx, &rbacv1.ClusterRoleBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: namespace},
 		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account.Name, Namespace: namespace}},
-	}); err != nil {
-		return err
-	}
-	token := &authenticationv1.TokenRequest{}
-	if err := cluster.Client.SubResource("token").Create(ctx, account, token); err != nil {
-		return err
-	}
-	return clientcmd.WriteToFile(clientcmdapi.Config{
+	}))
+	testenv.Must(tb, cluster.Client.SubResource("token").Create(ctx, account, token))
+	testenv.Must(tb, clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{"test": {Server: cluster.Config.Host, CertificateAuthorityData: cluster.Config.CAData}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"test": {Token: token.Status.Token}},
 		Contexts:       map[string]*clientcmdapi.Context{"test": {Cluster: "test", AuthInfo: "test"}},
 		CurrentContext: "test",
-	}, path)
+	}, path))
 }
 
 // Submit creates the driver of app, with its defaults, and returns what that cost. The submission's ID is that of app's status.
@@ -88,10 +76,7 @@ func (s *Submitter) Submit(ctx context.Context, app *v1beta2.SparkApplication) (
 	if err != nil {
 		return nil, err
 	}
-	line, err := commandLine(app)
-	if err != nil {
-		return nil, err
-	}
+	line := commandLine(app)
 	for name, content := range line.files {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			return nil, err

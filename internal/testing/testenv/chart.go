@@ -7,12 +7,13 @@ import (
 	"strings"
 	"sync"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // KubeVersion is for `helm template`. A Helm that was built by `go install` assumes a version that the chart rejects.
@@ -38,11 +39,7 @@ func renderChart(ownNamespace string, namespaces, flags []string) (chart, error)
 	}
 	args := []string{"template", "usher", "deploy/webhook", "--namespace=" + ownNamespace, KubeVersion, "--no-hooks"}
 	for path, value := range valuesFor(namespaces, flags) {
-		text, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		args = append(args, "--set-json="+path+"="+string(text))
+		args = append(args, "--set-json="+path+"="+string(builders.Must(json.Marshal(value))))
 	}
 	text, err := output(program, args...)
 	if err != nil {
@@ -109,25 +106,13 @@ func overridden(flags []string, more ...string) []string {
 }
 
 // decodeAll returns the chart's objects of the kinds, which must all have the layout of T.
-func decodeAll[T any](c chart, kinds ...string) ([]T, error) {
-	var typed []T
+func decodeAll[T any](c chart, kinds ...string) (typed []T) {
 	for _, object := range c {
 		if slices.Contains(kinds, object.GetKind()) {
 			var one T
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &one); err != nil {
-				return nil, fmt.Errorf("%s: %w", object, err)
-			}
+			utilruntime.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &one))
 			typed = append(typed, one)
 		}
 	}
-	return typed, nil
-}
-
-// serverFlags returns the arguments of the chart's Deployment.
-func (c chart) serverFlags() ([]string, error) {
-	deployments, err := decodeAll[appsv1.Deployment](c, "Deployment")
-	if err != nil {
-		return nil, err
-	}
-	return deployments[0].Spec.Template.Spec.Containers[0].Args, nil
+	return typed
 }

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/usher/usher/internal/kube"
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // Timeout bounds every wait. It is far above what an idle machine needs.
@@ -75,12 +76,8 @@ func Start(options Options) (_ *Cluster, err error) {
 		return nil, fmt.Errorf("starting the control plane: %w", err)
 	}
 	c.Config.QPS, c.Config.WarningHandlerWithContext = -1, rest.NoWarnings{}
-	if c.Client, err = client.NewWithWatch(c.Config, client.Options{Scheme: c.env.Scheme}); err != nil {
-		return nil, err
-	}
-	if c.Clientset, err = kubernetes.NewForConfig(c.Config); err != nil {
-		return nil, err
-	}
+	c.Client = builders.Must(client.NewWithWatch(c.Config, client.Options{Scheme: c.env.Scheme}))
+	c.Clientset = kubernetes.NewForConfigOrDie(c.Config)
 	c.Kubeconfig = filepath.Join(c.dir, "kubeconfig")
 	return c, os.WriteFile(c.Kubeconfig, c.env.KubeConfig, 0o600)
 }

@@ -10,15 +10,13 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // Root returns the directory of the checkout. It panics if the go command cannot find the module.
 var Root = sync.OnceValue(func() string {
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	if err != nil {
-		panic(fmt.Errorf("go env GOMOD: %w", err))
-	}
-	return filepath.Dir(string(module))
+	return filepath.Dir(string(builders.Must(exec.Command("go", "env", "GOMOD").Output())))
 })
 
 // Tool returns the path of a tool that hack/tool pins, and installs it if necessary.

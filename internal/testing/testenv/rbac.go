@@ -41,15 +41,8 @@ func (u *Usher) grant(ctx context.Context, rendered chart) error {
 
 // awaitRBAC waits until the authorizer, which reads from a cache, knows each role that is bound to Usher.
 func (u *Usher) awaitRBAC(ctx context.Context, rendered chart) error {
-	roles, err := decodeAll[rbacv1.Role](rendered, "Role", "ClusterRole")
-	if err != nil {
-		return err
-	}
-	bindings, err := decodeAll[rbacv1.RoleBinding](rendered, "RoleBinding", "ClusterRoleBinding")
-	if err != nil {
-		return err
-	}
-	for _, role := range roles {
+	bindings := decodeAll[rbacv1.RoleBinding](rendered, "RoleBinding", "ClusterRoleBinding")
+	for _, role := range decodeAll[rbacv1.Role](rendered, "Role", "ClusterRole") {
 		if !slices.ContainsFunc(bindings, func(binding rbacv1.RoleBinding) bool {
 			return binding.RoleRef.Name == role.Name && binding.Namespace == role.Namespace && binding.Subjects[0].Name == "usher"
 		}) {

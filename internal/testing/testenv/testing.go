@@ -12,6 +12,8 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // Main is the body of a TestMain: it sets *cluster, runs the tests and stops the cluster.
@@ -184,12 +186,11 @@ func (w *Warnings) Take() string {
 }
 
 // WarnedClient returns a client for config whose warnings are kept.
-func (c *Cluster) WarnedClient(config *rest.Config) (client.Client, *Warnings, error) {
+func (c *Cluster) WarnedClient(config *rest.Config) (client.Client, *Warnings) {
 	warnings := &Warnings{}
 	config = rest.CopyConfig(config)
 	config.WarningHandlerWithContext = warnings
-	warned, err := client.New(config, client.Options{Scheme: c.Client.Scheme(), Mapper: c.Client.RESTMapper()})
-	return warned, warnings, err
+	return builders.Must(client.New(config, client.Options{Scheme: c.Client.Scheme(), Mapper: c.Client.RESTMapper()})), warnings
 }
 
 // AwaitMetric waits until the series of a metric that have the labels add up to want. See Metrics.Sum.

@@ -8,7 +8,10 @@ import (
 	"slices"
 	"sync"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // AllComponents are the flags that put each component in its default mode.
@@ -49,9 +52,7 @@ func (c *Cluster) Install(ctx context.Context, namespaces []string, flags ...str
 	if err := u.writeFiles(); err != nil {
 		return nil, err
 	}
-	if u.flags, err = rendered.serverFlags(); err != nil {
-		return nil, err
-	}
+	u.flags = decodeAll[appsv1.Deployment](rendered, "Deployment")[0].Spec.Template.Spec.Containers[0].Args
 	u.flags = overridden(u.flags, "--kubeconfig="+filepath.Join(u.dir, "kubeconfig"), "--cert-dir="+u.CertDir,
 		"--log-format=text", "--shutdown-delay=0s", "--leader-elect=false")
 	u.flags = overridden(u.flags, flags...)
@@ -63,7 +64,7 @@ func (c *Cluster) Install(ctx context.Context, namespaces []string, flags ...str
 
 // newAccount returns an installation that has only its namespace, its user and its permissions.
 func (c *Cluster) newAccount(ctx context.Context, namespaces, flags []string) (_ *Usher, _ chart, err error) {
-	u := &Usher{cluster: c}
+	u := &Usher{cluster: c, Authority: NewAuthority()}
 	if len(namespaces) > 0 {
 		u.Namespace = namespaces[0]
 	}
@@ -94,17 +95,10 @@ func (u *Usher) writeFiles() error {
 	if u.program, err = wrapProgram(u.dir, program); err != nil {
 		return err
 	}
-	if u.Authority, err = NewAuthority(); err != nil {
-		return err
-	}
 	if _, err := u.Authority.Issue(u.CertDir); err != nil {
 		return err
 	}
-	kubeconfig, err := u.user.KubeConfig()
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(u.dir, "kubeconfig"), kubeconfig, 0o600)
+	return os.WriteFile(filepath.Join(u.dir, "kubeconfig"), builders.Must(u.user.KubeConfig()), 0o600)
 }
 
 // URL is where the API server calls the installation; a route goes after it.

@@ -31,13 +31,9 @@ func (u *Usher) configuration(kind string) *unstructured.Unstructured {
 // register creates the chart's webhook configurations, with a URL in place of the Service.
 func (u *Usher) register(ctx context.Context, rendered chart) error {
 	for kind, canary := range canaries {
-		// A mutating webhook has every field of a validating one, so its type can hold both.
-		decoded, err := decodeAll[registration.MutatingWebhookConfiguration](rendered, kind)
-		if err != nil {
-			return err
-		}
 		var hooks []registration.MutatingWebhook
-		for _, hook := range decoded[0].Webhooks {
+		// A mutating webhook has every field of a validating one, so its type can hold both.
+		for _, hook := range decodeAll[registration.MutatingWebhookConfiguration](rendered, kind)[0].Webhooks {
 			hook.ClientConfig = registration.WebhookClientConfig{URL: new(u.URL() + *hook.ClientConfig.Service.Path), CABundle: u.Authority.PEM}
 			hooks = append(hooks, hook)
 			if hook.Name == "probe.usher.dev" {

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // run takes a Job's one pod from creation to deletion. alive ends when the Job is deleted.
@@ -67,11 +69,8 @@ func (n *Node) report(ctx context.Context, job *batchv1.Job, pod *corev1.Pod, st
 	if err := n.setState(ctx, pod, phase, corev1.ContainerState{Terminated: exit}); err != nil {
 		return err
 	}
-	patch, err := json.Marshal(map[string]batchv1.JobStatus{"status": status})
-	if err != nil {
-		return err
-	}
-	_, err = n.client.BatchV1().Jobs(job.Namespace).Patch(ctx, job.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	patch := builders.Must(json.Marshal(map[string]batchv1.JobStatus{"status": status}))
+	_, err := n.client.BatchV1().Jobs(job.Namespace).Patch(ctx, job.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	return client.IgnoreNotFound(err)
 }
 

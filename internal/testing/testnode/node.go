@@ -71,10 +71,7 @@ func Start(t testing.TB, config *rest.Config, namespace string, program Program)
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	config.ContentType = runtime.ContentTypeProtobuf
-	client, err := kubernetes.NewForConfig(config)
-	if err != nil {
-		t.Fatalf("testnode: %v", err)
-	}
+	client := kubernetes.NewForConfigOrDie(config)
 	n := &Node{
 		t: t, client: client, name: "node-" + namespace, program: program,
 		stops: map[types.UID]context.CancelFunc{}, logs: map[string]*Log{},

@@ -1,7 +1,6 @@
 package testregistry
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 
@@ -10,65 +9,43 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // PushImage stores a single-manifest image, such as ("legacy:1", "linux/amd64"), and returns its full name.
-func (r *Registry) PushImage(repoTag, platform string) (string, error) {
-	image, err := Image(platform)
-	if err != nil {
-		return "", err
-	}
-	return r.Push(repoTag, image)
+func (r *Registry) PushImage(repoTag, platform string) string {
+	return r.Push(repoTag, Image(platform))
 }
 
 // PushIndex stores an index, such as ("web:1", "linux/amd64", "linux/arm64"), and returns its full name.
-func (r *Registry) PushIndex(repoTag string, platforms ...string) (string, error) {
-	index, err := Index(platforms...)
-	if err != nil {
-		return "", err
-	}
-	return r.Push(repoTag, index)
+func (r *Registry) PushIndex(repoTag string, platforms ...string) string {
+	return r.Push(repoTag, Index(platforms...))
 }
 
 // Push stores any image or index, whatever the fault and the passwords, and returns its full name.
-func (r *Registry) Push(repoTag string, artifact remote.Taggable) (string, error) {
+func (r *Registry) Push(repoTag string, artifact remote.Taggable) string {
 	image := r.Host() + "/" + repoTag
-	ref, err := name.ParseReference(image)
-	if err != nil {
-		return "", err
-	}
-	if err := remote.Push(ref, artifact, remote.WithTransport(inProcess{r.store})); err != nil {
-		return "", fmt.Errorf("pushing %s: %w", image, err)
-	}
-	return image, nil
+	utilruntime.Must(remote.Push(builders.Must(name.ParseReference(image)), artifact, remote.WithTransport(inProcess{r.store})))
+	return image
 }
 
 // Image builds an image with no layers for a platform written OS/ARCH[/VARIANT].
-func Image(platform string) (v1.Image, error) {
-	p, err := v1.ParsePlatform(platform)
-	if err != nil {
-		return nil, err
-	}
-	return mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+func Image(platform string) v1.Image {
+	p := builders.Must(v1.ParsePlatform(platform))
+	return builders.Must(mutate.ConfigFile(empty.Image, &v1.ConfigFile{
 		OS: p.OS, Architecture: p.Architecture, Variant: p.Variant, RootFS: v1.RootFS{Type: "layers"},
-	})
+	}))
 }
 
 // Index builds an index with an Image for each platform.
-func Index(platforms ...string) (v1.ImageIndex, error) {
+func Index(platforms ...string) v1.ImageIndex {
 	var entries []mutate.IndexAddendum
 	for _, platform := range platforms {
-		p, err := v1.ParsePlatform(platform)
-		if err != nil {
-			return nil, err
-		}
-		image, err := Image(platform)
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: p}})
+		entries = append(entries, mutate.IndexAddendum{Add: Image(platform), Descriptor: v1.Descriptor{Platform: builders.Must(v1.ParsePlatform(platform))}})
 	}
-	return mutate.AppendManifests(empty.Index, entries...), nil
+	return mutate.AppendManifests(empty.Index, entries...)
 }
 
 // inProcess hands requests straight to a handler.

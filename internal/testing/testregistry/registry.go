@@ -1,5 +1,6 @@
 // Package testregistry runs a real image registry on loopback, for tests and the demo.
 // It counts requests, can ask for a password, and can be made to misbehave.
+// Images are stored in memory, so a push can fail only for a mistake in a test, and then it panics.
 package testregistry
 
 import (
@@ -7,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -47,20 +47,27 @@ type Registry struct {
 }
 
 // Start starts a registry, which the caller must Close.
-func Start(options Options) (*Registry, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fmt.Errorf("starting the registry: %w", err)
-	}
+func Start(options Options) *Registry {
 	silent := log.New(io.Discard, "", 0)
 	r := &Registry{options: options, store: registry.New(registry.Logger(silent)), changed: make(chan struct{})}
-	r.server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(r.serve), ErrorLog: silent}}
+	r.server = httptest.NewUnstartedServer(http.HandlerFunc(r.serve))
+	r.server.Config.ErrorLog = silent
 	if options.TLS {
 		r.server.StartTLS()
 	} else {
 		r.server.Start()
 	}
-	return r, nil
+	return r
+}
+
+// StartForExamples starts a registry with fake versions of every image that examples/ names.
+// It returns the flags that make Usher look them up there.
+func StartForExamples() (_ *Registry, flags []string) {
+	r := Start(Options{})
+	r.PushIndex("shop/web:1", "linux/amd64", "linux/arm64")
+	r.PushIndex("vendor/agent:3", "linux/amd64")
+	r.PushIndex("spark:4.1.2", "linux/amd64", "linux/arm64")
+	return r, []string{"--insecure-registry=" + r.Host(), "--registry-mirror=registry.example=" + r.Host()}
 }
 
 // Host returns HOST:PORT, the value for --insecure-registry.

@@ -21,10 +21,7 @@ import (
 
 // What is written is tested against an API server, in e2e/placement. These reconcilers have no client.
 func TestWaitsEndByTheDeadline(t *testing.T) {
-	registry, err := testregistry.Start(testregistry.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	registry := testregistry.Start(testregistry.Options{})
 	defer registry.Close()
 	registry.SetFault(testregistry.Hang)
 	resolver, err := imagearch.New(imagearch.Flags{Insecure: []string{registry.Host()}, Timeout: time.Hour}, imagearch.Options{})
