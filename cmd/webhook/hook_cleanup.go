@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
 	"github.com/usher/usher/pkg/reconcilers/mirroring"
@@ -72,9 +72,8 @@ func checkStopped(ctx context.Context, env server.Env) error {
 		return err
 	}
 	for _, pod := range pods.Items {
-		ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 		overdue := pod.DeletionTimestamp != nil && pod.DeletionTimestamp.Time.Before(time.Now())
-		if !ended && !overdue {
+		if !kube.Ended(pod.Status.Phase) && !overdue {
 			return fmt.Errorf("pod %s/%s is still there", pod.Namespace, pod.Name)
 		}
 	}

@@ -1,6 +1,6 @@
 // Package kube holds the folders of Kubernetes plumbing that all subjects share: decoding and its limits, field
 // errors and controller machinery. Code belongs here if it knows nothing of placement, Spark, Katib or mirroring
-// but their types. The package itself has the scheme, and small functions on owners and pods.
+// but their types. The package itself has the scheme, and small functions on owners, pods and lists.
 package kube
 
 import (

@@ -37,11 +37,7 @@ func (v *validator) driverIngresses(app *spark.SparkApplication, path *field.Pat
 	namespace := cmp.Or(app.Namespace, corev1.NamespaceDefault)
 	for i, option := range app.Spec.DriverIngressOptions {
 		at := path.Index(i)
-		v.sparkUI(&spark.SparkUIConfiguration{
-			ServicePort: option.ServicePort, ServicePortName: option.ServicePortName, ServiceType: option.ServiceType,
-			ServiceAnnotations: option.ServiceAnnotations, ServiceLabels: option.ServiceLabels,
-			IngressAnnotations: option.IngressAnnotations, IngressTLS: option.IngressTLS,
-		}, at)
+		v.sparkUI(new(sparkaddons.AsUIOptions(option)), at)
 		if option.ServicePort == nil {
 			v.Deny(field.Required(at.Child("servicePort"), "name a port of the driver"))
 		} else {

@@ -10,10 +10,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/usher/usher/internal/kube/fielderrors"
 )
 
 // maxMessages limits the errors and the warnings in one response, because the API server logs and audits all of them.
-const maxMessages = 100
+const maxMessages = fielderrors.Max
 
 var reviewType = metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"}
 

@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	applier "github.com/evanphx/json-patch/v5"
 	"golang.org/x/sync/errgroup"
-	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/internal/modes"
@@ -36,9 +34,8 @@ type Checker struct {
 // Result is the decision on one object.
 type Result struct {
 	// Object includes the changes that admission made.
-	Object   *manifest.Object
-	Denial   field.ErrorList
-	Warnings []string
+	Object *manifest.Object
+	review.Result
 }
 
 // Check patches the objects and returns a result for each, in order.
@@ -53,7 +50,7 @@ func (c *Checker) Check(ctx context.Context, objects []*manifest.Object) ([]Resu
 			if err != nil {
 				return fmt.Errorf("%s: %w", object, err)
 			}
-			results[i] = Result{Object: object, Denial: result.Denial, Warnings: result.Warnings}
+			results[i] = Result{object, result}
 			return ctx.Err()
 		})
 	}
@@ -95,7 +92,7 @@ func (c *Checker) place(ctx context.Context, object *manifest.Object) (warnings 
 	if c.Placement == modes.PlacementAudit {
 		return review.Result{Patch: patch, Warnings: warnings}.Audited().Warnings, nil
 	}
-	object.Object, err = patched(sent, patch)
+	object.Object, err = decode.Patched(sent, patch)
 	return warnings, err
 }
 
@@ -119,22 +116,4 @@ func (c *Checker) similarKind(object *manifest.Object) string {
 		}
 	}
 	return shape.DidYouMean(object.GetKind(), names)
-}
-
-func patched(object []byte, operations []jsonpatch.Operation) (tree map[string]any, err error) {
-	if len(operations) > 0 {
-		encoded, err := json.Marshal(operations)
-		if err != nil {
-			return nil, err
-		}
-		patch, err := applier.DecodePatch(encoded)
-		if err != nil {
-			return nil, err
-		}
-		if object, err = patch.Apply(object); err != nil {
-			return nil, err
-		}
-	}
-	err = json.Unmarshal(object, &tree)
-	return tree, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/internal/modes"
@@ -41,7 +42,7 @@ func admitOwn(ctx context.Context, kind admit.Kind, object *manifest.Object) (re
 		return review.Result{}, err
 	}
 	var mutated unstructured.Unstructured
-	if mutated.Object, err = patched(sent, mutation.Patch); err != nil {
+	if mutated.Object, err = decode.Patched(sent, mutation.Patch); err != nil {
 		return review.Result{}, err
 	}
 	named := withName(&mutated)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
@@ -16,7 +17,7 @@ import (
 func (c *checker) checkGates(ctx context.Context) []Finding {
 	var stuck []string
 	var manualFix string
-	err := each(ctx, c.clientset.CoreV1().Pods("").List, metav1.ListOptions{FieldSelector: "spec.nodeName="}, func(pod *corev1.Pod) {
+	err := kube.Each(ctx, c.clientset.CoreV1().Pods("").List, metav1.ListOptions{FieldSelector: "spec.nodeName="}, func(pod *corev1.Pod) {
 		gate := slices.Index(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: archfilter.Gate})
 		if gate < 0 || pod.DeletionTimestamp != nil || time.Since(pod.CreationTimestamp.Time) <= c.GateLimit {
 			return

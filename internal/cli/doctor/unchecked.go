@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/modes"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -19,12 +20,8 @@ func (c *checker) uncheckedExperiments(ctx context.Context) []Finding {
 	if c.BeforeInstall && !component.is(modes.Full) || !c.BeforeInstall && !component.is(modes.Audit) && !component.is(modes.Off) {
 		return nil
 	}
-	namespaces := component.namespaces
-	if len(namespaces) == 0 {
-		namespaces = []string{""}
-	}
 	var found []string
-	for _, namespace := range namespaces {
+	for _, namespace := range kube.OrAllNamespaces(component.namespaces) {
 		names, err := c.otherKindsIn(ctx, namespace)
 		if meta.IsNoMatchError(err) {
 			return nil

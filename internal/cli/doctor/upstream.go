@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/internal/modes"
 )
@@ -60,7 +61,7 @@ func (c *checker) checkUpstream(ctx context.Context) []Finding {
 
 func (c *checker) upstreamControllers(ctx context.Context) (problems []Finding) {
 	running := map[string]bool{}
-	err := each(ctx, c.clientset.AppsV1().Deployments("").List, metav1.ListOptions{}, func(d *appsv1.Deployment) {
+	err := kube.Each(ctx, c.clientset.AppsV1().Deployments("").List, metav1.ListOptions{}, func(d *appsv1.Deployment) {
 		for _, p := range operators {
 			theirs, runs := p.controllerIn(d)
 			if !runs {
@@ -145,7 +146,7 @@ func (c *checker) builtInMirroring(ctx context.Context) []Finding {
 	}
 	var found []string
 	options := metav1.ListOptions{LabelSelector: discoveryv1.LabelManagedBy + "=" + slicemirror.BuiltInManagedBy}
-	err := each(ctx, c.clientset.DiscoveryV1().EndpointSlices("").List, options, func(slice *discoveryv1.EndpointSlice) {
+	err := kube.Each(ctx, c.clientset.DiscoveryV1().EndpointSlices("").List, options, func(slice *discoveryv1.EndpointSlice) {
 		if len(component.namespaces) == 0 || slices.Contains(component.namespaces, slice.Namespace) {
 			found = append(found, slice.Namespace+"/"+slice.Name)
 		}

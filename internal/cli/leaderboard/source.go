@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/tools/pager"
 
 	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/stored"
@@ -65,10 +64,7 @@ func (s *Source) Read(ctx context.Context) (*Board, error) {
 
 func (s *Source) boardOf(ctx context.Context, exp *v1beta1.Experiment) (*Board, error) {
 	var trials []*v1beta1.Trial
-	err := pager.New(s.trials.ListWithContext).EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-		trials = append(trials, item.(*v1beta1.Trial))
-		return nil
-	})
+	err := kube.Each(ctx, s.trials.ListWithContext, metav1.ListOptions{}, func(trial *v1beta1.Trial) { trials = append(trials, trial) })
 	if err != nil {
 		return nil, fmt.Errorf("listing the trials: %w", err)
 	}
@@ -127,28 +123,21 @@ func await[T any](ctx context.Context, c <-chan T) bool {
 	}
 }
 
-type informer struct {
-	cache.Controller
-	store cache.Store
-}
-
-func newInformer(source *cache.ListWatch, object runtime.Object, changed chan<- struct{}) informer {
+func newInformer(source *cache.ListWatch, object runtime.Object, changed chan<- struct{}) cache.SharedInformer {
 	notify := func(any) {
 		select {
 		case changed <- struct{}{}:
 		default:
 		}
 	}
-	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: source,
-		ObjectType:    object,
-		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: notify, DeleteFunc: notify, UpdateFunc: func(_, updated any) { notify(updated) }},
-	})
-	return informer{controller, store}
+	informer := cache.NewSharedInformer(source, object, 0)
+	// This fails only for an informer that has stopped.
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: notify, DeleteFunc: notify, UpdateFunc: func(_, updated any) { notify(updated) }})
+	return informer
 }
 
-func items[T runtime.Object](i informer) (all []T) {
-	for _, item := range i.store.List() {
+func items[T runtime.Object](i cache.SharedInformer) (all []T) {
+	for _, item := range i.GetStore().List() {
 		all = append(all, item.(T))
 	}
 	return all

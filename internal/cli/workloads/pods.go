@@ -16,6 +16,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/kube/manifest"
@@ -137,7 +138,7 @@ func isFinished(object *unstructured.Unstructured) bool {
 	}
 	switch object.GroupVersionKind().GroupKind() {
 	case podKind:
-		return slices.Contains([]corev1.PodPhase{corev1.PodSucceeded, corev1.PodFailed}, corev1.PodPhase(text("status", "phase")))
+		return kube.Ended(corev1.PodPhase(text("status", "phase")))
 	case replicaSetKind:
 		replicas, found, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
 		return found && replicas == 0 && len(object.GetOwnerReferences()) > 0

@@ -11,13 +11,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/tools/pager"
 
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/manifest"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -50,13 +49,8 @@ func InCluster(ctx context.Context, client dynamic.Interface, namespace string) 
 	var forbidden error
 	listedAny := false
 	for _, resource := range listed {
-		pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			return client.Resource(resource).Namespace(namespace).List(ctx, options)
-		})
-		pages.PageBufferSize = 1
-		err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-			c.add(ctx, item.(*unstructured.Unstructured), "")
-			return nil
+		err := kube.Each(ctx, client.Resource(resource).Namespace(namespace).List, metav1.ListOptions{}, func(item *unstructured.Unstructured) {
+			c.add(ctx, item, "")
 		})
 		switch {
 		case err == nil:

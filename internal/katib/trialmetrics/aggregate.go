@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/collector"
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -272,13 +273,7 @@ func Value(objective *v1beta1.ObjectiveSpec, observation *v1beta1.Observation) (
 	return parseFinite(metric.Latest)
 }
 
-func parseFinite(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
-		return 0, false
-	}
-	return value, true
-}
+func parseFinite(text string) (float64, bool) { return decode.Float(strings.TrimSpace(text)) }
 
 // formatNumber writes the shortest text that reads back exactly, with no exponent at everyday sizes.
 func formatNumber(value float64) string {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -60,7 +61,7 @@ func (t *Template) Fill(trialName string, assignments []v1beta1.ParameterAssignm
 			f.values[name] = value
 		}
 	}
-	job := &unstructured.Unstructured{Object: f.object(t.root)}
+	job := &unstructured.Unstructured{Object: mapTree(t.root, func(key string) string { return key }, f.leaf).(map[string]any)}
 	if _, err := measure(job.Object, MaxTemplateBytes); err != nil || f.size > MaxTemplateBytes {
 		return nil, field.ErrorList{field.Invalid(t.Path, field.OmitValueType{}, "once filled, "+errTooLarge.Error())}
 	}
@@ -89,33 +90,36 @@ type filler struct {
 	errs field.ErrorList
 }
 
-func (f *filler) object(object map[string]any) map[string]any {
-	filled := make(map[string]any, len(object))
-	// The keys are sorted so that the errors have a stable order.
-	for _, key := range slices.Sorted(maps.Keys(object)) {
-		filled[key] = f.node(object[key])
+func (f *filler) leaf(node any) any {
+	s, isSlot := node.(*slot)
+	if !isSlot {
+		return node
 	}
-	return filled
+	value, err := f.slot(s)
+	if err != nil {
+		f.errs = append(f.errs, err)
+	}
+	return value
 }
 
-func (f *filler) node(node any) any {
+// mapTree returns a copy of a manifest, or a part of one, with each key and each scalar replaced.
+// It visits keys in order, so that errors have a stable order.
+func mapTree(node any, key func(string) string, leaf func(any) any) any {
 	switch node := node.(type) {
 	case map[string]any:
-		return f.object(node)
+		object := make(map[string]any, len(node))
+		for _, name := range slices.Sorted(maps.Keys(node)) {
+			object[key(name)] = mapTree(node[name], key, leaf)
+		}
+		return object
 	case []any:
-		filled := make([]any, len(node))
+		list := make([]any, len(node))
 		for i, element := range node {
-			filled[i] = f.node(element)
+			list[i] = mapTree(element, key, leaf)
 		}
-		return filled
-	case *slot:
-		value, err := f.slot(node)
-		if err != nil {
-			f.errs = append(f.errs, err)
-		}
-		return value
+		return list
 	}
-	return node
+	return leaf(node)
 }
 
 func (f *filler) slot(s *slot) (any, *field.Error) {
@@ -149,7 +153,7 @@ func (s *slot) convert(text string) (any, bool) {
 		number, ok := parseInteger(text)
 		return number, ok && !s.shape.Go.OverflowInt(number)
 	case s.shape.Is(reflect.Float64):
-		return parseFloat(text)
+		return decode.Float(text)
 	case s.shape.Is(reflect.Bool):
 		return parseBool(text)
 	case s.shape == shape.For[intstr.IntOrString]():
@@ -162,7 +166,7 @@ func (s *slot) convert(text string) (any, bool) {
 		if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return number, true
 		}
-		if number, ok := parseFloat(text); ok {
+		if number, ok := decode.Float(text); ok {
 			return number, true
 		}
 		if truth, ok := parseBool(text); ok {
@@ -177,13 +181,8 @@ func parseInteger(text string) (int64, bool) {
 	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return number, true
 	}
-	number, ok := parseFloat(text)
+	number, ok := decode.Float(text)
 	return int64(number), ok && number == math.Trunc(number) && math.Abs(number) <= 1<<53
-}
-
-func parseFloat(text string) (float64, bool) {
-	number, err := strconv.ParseFloat(text, 64)
-	return number, err == nil && !math.IsInf(number, 0) && !math.IsNaN(number)
 }
 
 func parseBool(text string) (value, ok bool) {

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	applypatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/collector"
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -100,19 +100,12 @@ func finishTemplate(trial *v1beta1.Trial, template PodTemplate, opts PodOptions)
 	if err != nil || len(ops) == 0 {
 		return false, err
 	}
-	encoded, err := json.Marshal(ops)
-	if err != nil {
-		return false, err
+	patched, err := decode.Patched(data, ops)
+	if err == nil {
+		// A patch only adds and replaces.
+		maps.Copy(template.Object, patched)
 	}
-	decoded, err := applypatch.DecodePatch(encoded)
-	if err != nil {
-		return false, err
-	}
-	if data, err = decoded.Apply(data); err != nil {
-		return false, err
-	}
-	clear(template.Object)
-	return true, json.Unmarshal(data, &template.Object)
+	return err == nil, err
 }
 
 func addLabels(parent map[string]any, add map[string]string) {

@@ -52,7 +52,7 @@ func parseYAML(text string) (map[string]any, error) {
 	if err := json.Unmarshal(data, &object); err != nil || object == nil {
 		return nil, errors.New("must be one manifest, with an apiVersion and a kind")
 	}
-	return swap.restoreObject(object), nil
+	return mapTree(object, swap.restoreText, swap.restoreLeaf).(map[string]any), nil
 }
 
 var yamlLine = regexp.MustCompile(`^yaml: line \d+`)
@@ -104,29 +104,15 @@ func (s *swapper) scan(node *yamlnode.Node, depth int) error {
 	return nil
 }
 
-func (s *swapper) restore(node any) any {
-	switch node := node.(type) {
-	case map[string]any:
-		return s.restoreObject(node)
-	case []any:
-		for i, child := range node {
-			node[i] = s.restore(child)
-		}
-	case string:
-		if s.plain[node] {
-			return bare(s.restoreText(node))
-		}
-		return s.restoreText(node)
+func (s *swapper) restoreLeaf(node any) any {
+	switch text, isText := node.(string); {
+	case !isText:
+		return node
+	case s.plain[text]:
+		return bare(s.restoreText(text))
+	default:
+		return s.restoreText(text)
 	}
-	return node
-}
-
-func (s *swapper) restoreObject(object map[string]any) map[string]any {
-	restored := make(map[string]any, len(object))
-	for key, child := range object {
-		restored[s.restoreText(key)] = s.restore(child)
-	}
-	return restored
 }
 
 func (s *swapper) restoreText(text string) string {

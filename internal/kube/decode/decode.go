@@ -3,8 +3,12 @@ package decode
 
 import (
 	"cmp"
+	"math"
 	"reflect"
+	"strconv"
 
+	applier "github.com/evanphx/json-patch/v5"
+	"gomodules.xyz/jsonpatch/v2"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -36,3 +40,28 @@ func JSON(data []byte, into any, path *field.Path) field.ErrorList {
 }
 
 func orObject(path *field.Path) *field.Path { return cmp.Or(path, field.NewPath("object")) }
+
+// Float parses a finite number, as JSON can hold no other. For any other text it returns 0 and false.
+func Float(text string) (float64, bool) {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+		return 0, false
+	}
+	return number, true
+}
+
+// Patched returns an object after a JSON patch, as the API server applies a webhook's.
+func Patched(object []byte, operations []jsonpatch.Operation) (tree map[string]any, err error) {
+	encoded, err := json.Marshal(operations)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := applier.DecodePatch(encoded)
+	if err == nil && len(patch) > 0 {
+		object, err = patch.Apply(object)
+	}
+	if err == nil {
+		err = json.Unmarshal(object, &tree)
+	}
+	return tree, err
+}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/placement/archfilter"
 )
@@ -17,10 +18,7 @@ type nodeArchitectures struct {
 }
 
 func (n *nodeArchitectures) get() archfilter.ArchitectureSet {
-	if set := n.set.Load(); set != nil {
-		return *set
-	}
-	return archfilter.ArchitectureSet{}
+	return ptr.Deref(n.set.Load(), archfilter.ArchitectureSet{})
 }
 
 // add records the architecture of a Node. Only one goroutine may call it.

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
@@ -81,7 +82,7 @@ func (p *Placer) addInformer(client metadata.Interface, resource string, selecto
 			},
 		},
 		ObjectType: &metav1.PartialObjectMetadata{},
-		Transform:  trimMetadata,
+		Transform:  controllers.Trim(trimMetadata),
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc:    func(object any) { set(object.(metav1.Object)) },
 			UpdateFunc: func(_, object any) { set(object.(metav1.Object)) },
@@ -95,13 +96,11 @@ func (p *Placer) addInformer(client metadata.Interface, resource string, selecto
 	p.informers = append(p.informers, informer)
 }
 
-func trimMetadata(object any) (any, error) {
-	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
-		partial.ManagedFields = nil
-		maps.DeleteFunc(partial.Annotations, func(key, _ string) bool { return key != archfilter.WeightAnnotation })
-		maps.DeleteFunc(partial.Labels, func(key, _ string) bool { return key != archfilter.OptOutLabel && key != corev1.LabelArchStable })
-	}
-	return object, nil
+func trimMetadata(object *metav1.PartialObjectMetadata) *metav1.PartialObjectMetadata {
+	object.ManagedFields = nil
+	maps.DeleteFunc(object.Annotations, func(key, _ string) bool { return key != archfilter.WeightAnnotation })
+	maps.DeleteFunc(object.Labels, func(key, _ string) bool { return key != archfilter.OptOutLabel && key != corev1.LabelArchStable })
+	return object
 }
 
 // Start runs the watches until ctx ends. A watch that is refused is logged and tried again.

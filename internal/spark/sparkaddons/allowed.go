@@ -45,9 +45,7 @@ func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.P
 		check(*spec.SparkUIOptions, path.Child("sparkUIOptions"), o.IngressURLFormat != "")
 	}
 	for i, port := range spec.DriverIngressOptions {
-		check(v1beta2.SparkUIConfiguration{
-			ServiceType: port.ServiceType, ServiceAnnotations: port.ServiceAnnotations, IngressAnnotations: port.IngressAnnotations, IngressTLS: port.IngressTLS,
-		}, path.Child("driverIngressOptions").Index(i), o.DriverIngress && port.IngressURLFormat != "")
+		check(AsUIOptions(port), path.Child("driverIngressOptions").Index(i), o.DriverIngress && port.IngressURLFormat != "")
 	}
 	return slices.Concat(found.Errors,
 		o.checkServiceAnnotations(spec.Driver.ServiceAnnotations, path.Child("driver", "serviceAnnotations"), ""),

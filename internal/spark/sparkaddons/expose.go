@@ -31,6 +31,14 @@ type Exposure struct {
 	URL     string
 }
 
+// AsUIOptions returns the options of a driver's port, which mean the same as those of its UI.
+func AsUIOptions(port v1beta2.DriverIngressConfiguration) v1beta2.SparkUIConfiguration {
+	return v1beta2.SparkUIConfiguration{
+		ServicePort: port.ServicePort, ServicePortName: port.ServicePortName, ServiceType: port.ServiceType, ServiceLabels: port.ServiceLabels,
+		ServiceAnnotations: port.ServiceAnnotations, IngressAnnotations: port.IngressAnnotations, IngressTLS: port.IngressTLS,
+	}
+}
+
 // proxyUI returns the UI's URL, if it has one, and tells Spark the path that its links must start with.
 func (b builder) proxyUI() (*url.URL, error) {
 	if !b.options.UIService || b.options.IngressURLFormat == "" {

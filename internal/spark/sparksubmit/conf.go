@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/usher/usher/internal/kube/decode"
 )
 
 const (
@@ -149,8 +151,8 @@ func (c *conf) factor(key string, fallback float64) float64 {
 	if !c.has(key) {
 		return fallback
 	}
-	factor, err := strconv.ParseFloat(c.text(key), 64)
-	if err != nil || math.IsNaN(factor) || math.IsInf(factor, 0) || factor < 0 {
+	factor, ok := decode.Float(c.text(key))
+	if !ok || factor < 0 {
 		c.denyProperty(key, `must be a decimal number of 0 or more, such as "0.1" for a tenth of the heap`)
 		return fallback
 	}

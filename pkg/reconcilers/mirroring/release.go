@@ -20,6 +20,7 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/mirroring/slicemirror"
 	"github.com/usher/usher/pkg/reconcilers/mirroring/metrics"
@@ -136,7 +137,7 @@ func forEach(keys []types.NamespacedName, step func(types.NamespacedName) (done 
 // findHeld returns the Endpoints that have a mark or a slice of Usher's.
 func findHeld(ctx context.Context, c client.Reader, namespaces []string) ([]types.NamespacedName, error) {
 	keys := sets.New[types.NamespacedName]()
-	for _, namespace := range orAllNamespaces(namespaces) {
+	for _, namespace := range kube.OrAllNamespaces(namespaces) {
 		var marked, own metav1.PartialObjectMetadataList
 		marked.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("EndpointsList"))
 		if err := c.List(ctx, &marked, client.InNamespace(namespace), client.HasLabels{slicemirror.StateLabel}); err != nil {

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/controllers"
 )
 
@@ -71,16 +72,9 @@ func newServiceTracker(live client.Reader, metadataClient metadata.Interface, na
 	return &serviceTracker{
 		live:       serviceReader{live},
 		metadata:   metadataClient,
-		namespaces: orAllNamespaces(namespaces),
+		namespaces: kube.OrAllNamespaces(namespaces),
 		answers:    map[types.NamespacedName]*answer{},
 	}
-}
-
-func orAllNamespaces(namespaces []string) []string {
-	if len(namespaces) == 0 {
-		return []string{metav1.NamespaceAll}
-	}
-	return namespaces
 }
 
 func (t *serviceTracker) selectorless(ctx context.Context, key types.NamespacedName) (bool, error) {

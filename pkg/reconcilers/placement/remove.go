@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/placement/archfilter"
 )
 
@@ -19,10 +20,7 @@ const listPageSize = 200
 // LiftGates removes placement's gate from every pod in the namespaces, or in all namespaces if the list is empty, without placing
 // the pods. Use it when no replica is left. An error for one pod does not stop the others.
 func LiftGates(ctx context.Context, c client.Client, namespaces []string) (removed int, err error) {
-	if len(namespaces) == 0 {
-		namespaces = []string{metav1.NamespaceAll}
-	}
-	for _, namespace := range namespaces {
+	for _, namespace := range kube.OrAllNamespaces(namespaces) {
 		gated, listErr := listGated(ctx, c, namespace)
 		err = errors.Join(err, listErr)
 		for _, pod := range gated {

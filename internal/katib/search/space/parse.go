@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -67,8 +67,8 @@ func Parse(specs []v1beta1.ParameterSpec, path *field.Path, full bool) (Space, f
 
 // ParseNumber reads a finite number in decimal notation.
 func ParseNumber(text string) (float64, bool) {
-	f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return f, err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) && !strings.ContainsAny(text, "xX")
+	number, ok := decode.Float(strings.TrimSpace(text))
+	return number, ok && !strings.ContainsAny(text, "xX")
 }
 
 type parser struct {
