@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/usher/usher/internal/kube/manifest"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 )
 
@@ -65,9 +66,7 @@ func applyExamples(ctx context.Context, cluster *testenv.Cluster, examples []exa
 		case broken:
 			return fmt.Errorf("%s should have been denied", example)
 		default:
-			if err := showChanges(example.baseline, stored); err != nil {
-				return err
-			}
+			showChanges(example.baseline, stored)
 		}
 		for warning := range strings.Lines(warnings.Take()) {
 			fmt.Println("  warning:", strings.TrimSpace(warning))
@@ -82,14 +81,12 @@ func showDenial(err error) {
 	}
 }
 
-func showChanges(baseline, stored *unstructured.Unstructured) error {
+func showChanges(baseline, stored *unstructured.Unstructured) {
 	// Decoded JSON always encodes.
-	before, _ := json.Marshal(map[string]any{"spec": baseline.Object["spec"]})
-	after, _ := json.Marshal(map[string]any{"spec": stored.Object["spec"]})
-	changes, err := jsonpatch.CreatePatch(before, after)
-	if err != nil {
-		return err
+	specOf := func(object *unstructured.Unstructured) []byte {
+		return builders.Must(json.Marshal(map[string]any{"spec": object.Object["spec"]}))
 	}
+	changes := builders.Must(jsonpatch.CreatePatch(specOf(baseline), specOf(stored)))
 	if len(changes) == 0 {
 		fmt.Println("  admitted unchanged")
 	}
@@ -97,15 +94,11 @@ func showChanges(baseline, stored *unstructured.Unstructured) error {
 	for _, change := range changes {
 		value, _ := json.Marshal(change.Value)
 		if len(value) > longestLine && value[0] != '"' {
-			block, err := yaml.JSONToYAML(value)
-			if err != nil {
-				return err
-			}
+			block := builders.Must(yaml.JSONToYAML(value))
 			value = []byte(strings.ReplaceAll("\n"+strings.TrimSpace(string(block)), "\n", "\n      "))
 		} else {
 			value = append([]byte(" "), value...)
 		}
 		fmt.Printf("  + %s:%s\n", strings.ReplaceAll(change.Path[1:], "/", "."), value)
 	}
-	return nil
 }

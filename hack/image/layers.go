@@ -18,6 +18,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/crypto/x509roots/fallback/bundle"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // file is an entry of a layer; a name that ends in a slash is a directory.
@@ -46,7 +49,7 @@ func baseLayer(ctx context.Context) (v1.Layer, error) {
 		file{"etc/ssl/certs/", 0o755, nil},
 		file{"etc/ssl/certs/ca-certificates.crt", 0o644, mozillaRoots()},
 		file{"etc/zoneinfo.zip", 0o644, zones},
-	)
+	), nil
 }
 
 // mozillaRoots leaves out roots that are being distrusted: PEM cannot carry the cut-off date.
@@ -60,32 +63,23 @@ func mozillaRoots() []byte {
 	return roots
 }
 
-func layer(files ...file) (v1.Layer, error) {
+// layer cannot fail, as it writes to memory.
+func layer(files ...file) v1.Layer {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, f := range files {
-		if err := w.WriteHeader(&tar.Header{Name: f.name, Mode: f.mode, Size: int64(len(f.content))}); err != nil {
-			return nil, err
-		}
-		if _, err := w.Write(f.content); err != nil {
-			return nil, err
-		}
+		utilruntime.Must(w.WriteHeader(&tar.Header{Name: f.name, Mode: f.mode, Size: int64(len(f.content))}))
+		builders.Must(w.Write(f.content))
 	}
-	if err := w.Close(); err != nil {
-		return nil, err
-	}
+	utilruntime.Must(w.Close())
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil }
-	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	return builders.Must(tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching))
 }
 
 // addImage returns index with the image of one more platform.
-func addImage(index v1.ImageIndex, base v1.Layer, program []byte, platform v1.Platform, version string) (v1.ImageIndex, error) {
-	top, err := layer(file{"webhook", 0o755, program})
-	if err != nil {
-		return nil, err
-	}
+func addImage(index v1.ImageIndex, base v1.Layer, program []byte, platform v1.Platform, version string) v1.ImageIndex {
 	image := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
-	image, err = mutate.ConfigFile(image, &v1.ConfigFile{
+	image = builders.Must(mutate.ConfigFile(image, &v1.ConfigFile{
 		OS:           platform.OS,
 		Architecture: platform.Architecture,
 		RootFS:       v1.RootFS{Type: "layers"},
@@ -100,12 +94,7 @@ func addImage(index v1.ImageIndex, base v1.Layer, program []byte, platform v1.Pl
 				"org.opencontainers.image.version":  version,
 			},
 		},
-	})
-	if err != nil {
-		return nil, err
-	}
-	if image, err = mutate.AppendLayers(image, base, top); err != nil {
-		return nil, err
-	}
-	return mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &platform}}), nil
+	}))
+	image = builders.Must(mutate.AppendLayers(image, base, layer(file{"webhook", 0o755, program})))
+	return mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &platform}})
 }

@@ -21,6 +21,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 const module = "github.com/usher/usher"
@@ -67,19 +69,13 @@ func publish(ctx context.Context, image, platformList, version string, compile c
 		if err != nil {
 			return "", fmt.Errorf("build for %s: %w", platform, err)
 		}
-		if index, err = addImage(index, base, program, platform, version); err != nil {
-			return "", err
-		}
+		index = addImage(index, base, program, platform, version)
 	}
 	log.Printf("Pushing %s", tag)
 	if err := remote.WriteIndex(tag, index, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
 		return "", fmt.Errorf("push %s: %w", tag, err)
 	}
-	digest, err := index.Digest()
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%s@%s", tag, digest), nil
+	return fmt.Sprintf("%s@%s", tag, builders.Must(index.Digest())), nil
 }
 
 func parsePlatforms(list string) ([]v1.Platform, error) {

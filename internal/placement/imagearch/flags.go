@@ -65,19 +65,11 @@ func (f *Flags) parse() (*settings, error) {
 		return nil, fmt.Errorf("--registry-timeout %s and --tag-ttl %s must be positive", f.Timeout, f.TagTTL)
 	}
 	s := &settings{mirrors: map[string][]string{}, caDirs: f.CADirs, timeout: cmp.Or(f.Timeout, defaultTimeout), tagTTL: cmp.Or(f.TagTTL, defaultTagTTL)}
-	for _, text := range f.Insecure {
-		host, err := parseHost("--insecure-registry", text)
-		if err != nil {
-			return nil, err
-		}
-		s.insecure = append(s.insecure, host)
-	}
-	for _, text := range f.Allowed {
-		host, err := parseHost("--allowed-registry", text)
-		if err != nil {
-			return nil, err
-		}
-		s.allowed = append(s.allowed, host)
+	var insecureErr, allowedErr error
+	s.insecure, insecureErr = parseHosts("--insecure-registry", f.Insecure...)
+	s.allowed, allowedErr = parseHosts("--allowed-registry", f.Allowed...)
+	if err := cmp.Or(insecureErr, allowedErr); err != nil {
+		return nil, err
 	}
 	for _, text := range f.Mirrors {
 		if err := s.addMirror(text); err != nil {
@@ -102,12 +94,15 @@ func (f *Flags) parse() (*settings, error) {
 	return s, nil
 }
 
-func parseHost(flag, text string) (string, error) {
-	registry, err := name.NewRegistry(strings.ToLower(text), name.StrictValidation)
-	if err != nil {
-		return "", fmt.Errorf("%s %q: write HOST or HOST:PORT, with no scheme and no path", flag, text)
+func parseHosts(flag string, texts ...string) (hosts []string, err error) {
+	for _, text := range texts {
+		registry, err := name.NewRegistry(strings.ToLower(text), name.StrictValidation)
+		if err != nil {
+			return nil, fmt.Errorf("%s %q: write HOST or HOST:PORT, with no scheme and no path", flag, text)
+		}
+		hosts = append(hosts, registry.RegistryStr())
 	}
-	return registry.RegistryStr(), nil
+	return hosts, nil
 }
 
 func (s *settings) addMirror(text string) error {
@@ -116,11 +111,11 @@ func (s *settings) addMirror(text string) error {
 	if _, err := name.NewRepository(prefix+"/image", name.StrictValidation); err != nil {
 		return fmt.Errorf("--registry-mirror %q: write REGISTRY=MIRROR[/PATH] with no scheme, as in docker.io=mirror.example.com/hub", text)
 	}
-	host, err := parseHost("--registry-mirror", from)
+	hosts, err := parseHosts("--registry-mirror", from)
 	if err != nil {
 		return err
 	}
-	s.mirrors[host] = append(s.mirrors[host], prefix)
+	s.mirrors[hosts[0]] = append(s.mirrors[hosts[0]], prefix)
 	return nil
 }
 

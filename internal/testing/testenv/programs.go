@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -76,11 +77,8 @@ exec "$0.real" "$@"
 // wrapProgram returns a script that runs program and kills it when the caller dies. A test that panics or times out runs no cleanup.
 func wrapProgram(dir, program string) (string, error) {
 	script := filepath.Join(dir, filepath.Base(program))
-	if err := os.Symlink(program, script+".real"); err != nil {
-		return "", err
-	}
 	// A child forked while the script is open for writing would make it "text file busy".
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return script, os.WriteFile(script, []byte(wrapperScript), 0o755)
+	return script, errors.Join(os.Symlink(program, script+".real"), os.WriteFile(script, []byte(wrapperScript), 0o755))
 }

@@ -16,6 +16,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
@@ -28,9 +29,7 @@ func (u *Usher) grant(ctx context.Context, rendered chart) error {
 		renamed := object.DeepCopy()
 		renamed.SetName(u.OwnNamespace + "-" + object.GetName())
 		if role, isBinding, _ := unstructured.NestedString(object.Object, "roleRef", "name"); isBinding {
-			if err := unstructured.SetNestedField(renamed.Object, u.OwnNamespace+"-"+role, "roleRef", "name"); err != nil {
-				return err
-			}
+			utilruntime.Must(unstructured.SetNestedField(renamed.Object, u.OwnNamespace+"-"+role, "roleRef", "name"))
 		}
 		if err := u.cluster.Client.Create(ctx, renamed); err != nil {
 			return fmt.Errorf("creating %s: %w", object, err)

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 const pollInterval = 25 * time.Millisecond
@@ -57,9 +59,7 @@ func (u *Usher) StartReplica(ctx context.Context, flags ...string) (*Replica, er
 
 func (u *Usher) launch(flags []string) (*Replica, error) {
 	r := &Replica{service: u.service, exited: make(chan struct{})}
-	if err := findFreePorts(&r.Address, &r.MetricsAddress, &r.ProbeAddress); err != nil {
-		return nil, err
-	}
+	findFreePorts(&r.Address, &r.MetricsAddress, &r.ProbeAddress)
 	logFile, err := os.CreateTemp(u.dir, "webhook-*.log")
 	if err != nil {
 		return nil, err
@@ -81,17 +81,13 @@ func (u *Usher) launch(flags []string) (*Replica, error) {
 	return r, nil
 }
 
-func findFreePorts(addresses ...*string) error {
+func findFreePorts(addresses ...*string) {
 	for _, address := range addresses {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return err
-		}
+		listener := builders.Must(net.Listen("tcp", "127.0.0.1:0"))
 		// All stay open until the end, so that no port is found twice.
 		defer listener.Close()
 		*address = listener.Addr().String()
 	}
-	return nil
 }
 
 func (r *Replica) awaitReady(ctx context.Context) error {
@@ -123,13 +119,7 @@ func (r *Replica) Running() bool {
 func (r *Replica) PID() int { return r.cmd.Process.Pid }
 
 // Log returns what the process has written so far.
-func (r *Replica) Log() string {
-	text, err := os.ReadFile(r.LogFile)
-	if err != nil {
-		return err.Error()
-	}
-	return string(text)
-}
+func (r *Replica) Log() string { return string(builders.Must(os.ReadFile(r.LogFile))) }
 
 // Stop ends the process as the kubelet would, and fails unless it exits cleanly.
 func (r *Replica) Stop() error {
@@ -151,11 +141,7 @@ func (r *Replica) end(signal os.Signal) {
 }
 
 func get(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(builders.Must(http.NewRequestWithContext(ctx, http.MethodGet, url, nil)))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"net"
 	"slices"
 	"sync"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // service stands in for a Kubernetes Service: one address that sends connections to the replicas in turn.
@@ -15,11 +17,8 @@ type service struct {
 	backends []string
 }
 
-func newService() (*service, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
+func newService() *service {
+	listener := builders.Must(net.Listen("tcp", "127.0.0.1:0"))
 	s := &service{listener: listener}
 	go func() {
 		for {
@@ -30,7 +29,7 @@ func newService() (*service, error) {
 			go s.forward(conn)
 		}
 	}()
-	return s, nil
+	return s
 }
 
 func (s *service) add(address string) {

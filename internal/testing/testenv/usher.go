@@ -56,9 +56,7 @@ func (c *Cluster) Install(ctx context.Context, namespaces []string, flags ...str
 	u.flags = overridden(u.flags, "--kubeconfig="+filepath.Join(u.dir, "kubeconfig"), "--cert-dir="+u.CertDir,
 		"--log-format=text", "--shutdown-delay=0s", "--leader-elect=false")
 	u.flags = overridden(u.flags, flags...)
-	if u.service, err = newService(); err != nil {
-		return nil, err
-	}
+	u.service = newService()
 	return u, u.register(ctx, rendered)
 }
 

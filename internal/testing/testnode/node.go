@@ -24,6 +24,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // Program simulates a pod's first container. An error fails the Job. The context ends when the Job is deleted.
@@ -80,12 +82,7 @@ func Start(t testing.TB, config *rest.Config, namespace string, program Program)
 
 	ctx := t.Context()
 	informer := batchinformers.NewJobInformer(client, namespace, 0, nil)
-	if _, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(obj any) { n.start(ctx, obj.(*batchv1.Job)) },
-		DeleteFunc: n.stop,
-	}); err != nil {
-		t.Fatalf("testnode: %v", err)
-	}
+	builders.Must(informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { n.start(ctx, obj.(*batchv1.Job)) }, DeleteFunc: n.stop}))
 	n.jobs.Go(func() { informer.RunWithContext(ctx) })
 	t.Cleanup(n.jobs.Wait)
 	return n
