@@ -1,15 +1,19 @@
+// Package review serves AdmissionReviews: it decodes them within limits, asks a Func, and encodes the result.
 package review
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
 
+	"gomodules.xyz/jsonpatch/v2"
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/kube/fielderrors"
 )
@@ -60,4 +64,28 @@ func headerSafe(warnings []string) []string {
 		}, warning))
 	}
 	return safe
+}
+
+// Result is the decision on one request. The zero value admits it unchanged.
+type Result struct {
+	Patch    []jsonpatch.Operation
+	Denial   field.ErrorList
+	Warnings []string
+}
+
+// Func decides one request. An error means that it could not decide, and refuses the request.
+type Func func(context.Context, *admissionv1.AdmissionRequest) (Result, error)
+
+// Audited returns a result that changes and denies nothing, and warns of what r would do.
+func (r Result) Audited() Result {
+	var warnings []string
+	for _, err := range r.Denial {
+		warnings = append(warnings, "audit: would deny: "+err.Error())
+	}
+	for _, operation := range r.Patch {
+		// The value is meant for a JSON patch, so it can be encoded.
+		value, _ := json.Marshal(operation.Value)
+		warnings = append(warnings, fmt.Sprintf("audit: would %s %s: %s", operation.Operation, operation.Path, value))
+	}
+	return Result{Warnings: append(warnings, r.Warnings...)}
 }

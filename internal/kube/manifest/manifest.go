@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Object is one object of a manifest. The items of a List are objects of their own.
@@ -96,4 +97,22 @@ func parseFile(path string) ([]*Object, error) {
 	}
 	defer file.Close()
 	return Parse(path, file)
+}
+
+var podPaths = map[schema.GroupKind][]string{
+	{Kind: "Pod"}:                        {},
+	{Kind: "PodTemplate"}:                {"template"},
+	{Kind: "ReplicationController"}:      {"spec", "template"},
+	{Group: "apps", Kind: "DaemonSet"}:   {"spec", "template"},
+	{Group: "apps", Kind: "Deployment"}:  {"spec", "template"},
+	{Group: "apps", Kind: "ReplicaSet"}:  {"spec", "template"},
+	{Group: "apps", Kind: "StatefulSet"}: {"spec", "template"},
+	{Group: "batch", Kind: "CronJob"}:    {"spec", "jobTemplate", "spec", "template"},
+	{Group: "batch", Kind: "Job"}:        {"spec", "template"},
+}
+
+// PodPath returns the path to the metadata and spec of a built-in workload's pods. For a Pod it is empty.
+func PodPath(kind schema.GroupKind) (path []string, isWorkload bool) {
+	path, isWorkload = podPaths[kind]
+	return path, isWorkload
 }

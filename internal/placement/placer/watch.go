@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +20,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/placement/archfilter"
@@ -122,4 +125,24 @@ func (p *Placer) Ready() error {
 		return errors.New("listing Nodes and Namespaces")
 	}
 	return nil
+}
+
+// nodeArchitectures is the default set, with every architecture that was seen on a Node.
+// It never shrinks, as a pool that has scaled to zero can come back.
+type nodeArchitectures struct {
+	set atomic.Pointer[archfilter.ArchitectureSet]
+}
+
+func (n *nodeArchitectures) get() archfilter.ArchitectureSet {
+	return ptr.Deref(n.set.Load(), archfilter.ArchitectureSet{})
+}
+
+// add records the architecture of a Node. Only one goroutine may call it.
+func (n *nodeArchitectures) add(node metav1.Object) {
+	set, label := n.get(), node.GetLabels()[corev1.LabelArchStable]
+	if arch, ok := archfilter.Normalize(label); !ok || arch != label || set.Has(arch) || len(set.Listed) == archfilter.MaxArchitectures {
+		return
+	}
+	n.set.Store(new(set.With(label)))
+	slog.Info("Found another architecture on a Node; list it in --architectures to keep it across restarts", "architecture", label)
 }

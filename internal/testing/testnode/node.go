@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -164,4 +165,18 @@ func (n *Node) stop(obj any) {
 	delete(n.stops, uid)
 	n.mu.Unlock()
 	stop()
+}
+
+// Bowl is a Program for builders.Experiment. It reports x² + y² as the loss.
+func Bowl(_ context.Context, c *Container) error {
+	var loss float64
+	for _, name := range []string{"x", "y"} {
+		value, err := strconv.ParseFloat(c.Arg(name), 64)
+		if err != nil {
+			return err
+		}
+		loss += value * value
+	}
+	c.Printf("loss=%g", loss)
+	return nil
 }

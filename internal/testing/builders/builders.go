@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 // Experiment returns a random search for the least "loss", whose Jobs get the arguments --x and --y, each from 0 to 1.
@@ -68,4 +69,16 @@ func Must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// SparkApplication returns a Python application whose driver runs as the ServiceAccount "spark". It has no defaults.
+func SparkApplication(namespace, name string) *v1beta2.SparkApplication {
+	app := &v1beta2.SparkApplication{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec: v1beta2.SparkApplicationSpec{
+			Type: "Python", SparkVersion: "4.1.2", Image: new("registry.example/spark:4.1.2"), MainApplicationFile: new("local:///pi.py"),
+		},
+	}
+	app.Spec.Driver.ServiceAccount = new("spark")
+	return app
 }
