@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -29,9 +30,9 @@ type Replica struct {
 	// LogFile holds all that it wrote.
 	LogFile string
 
-	cmd     *exec.Cmd
-	service *service
-	exited  chan struct{}
+	cmd      *exec.Cmd
+	stopping atomic.Bool
+	exited   chan struct{}
 }
 
 // StartReplica adds a replica, with flags on top of the installation's, and waits until it is ready.
@@ -49,7 +50,6 @@ func (u *Usher) StartReplica(ctx context.Context, flags ...string) (*Replica, er
 			}
 			return nil, fmt.Errorf("the webhook did not become ready: %w\n%s", err, replica.Log())
 		}
-		u.service.add(replica.Address)
 		u.mu.Lock()
 		u.replicas = append(u.replicas, replica)
 		u.mu.Unlock()
@@ -58,7 +58,7 @@ func (u *Usher) StartReplica(ctx context.Context, flags ...string) (*Replica, er
 }
 
 func (u *Usher) launch(flags []string) (*Replica, error) {
-	r := &Replica{service: u.service, exited: make(chan struct{})}
+	r := &Replica{exited: make(chan struct{})}
 	findFreePorts(&r.Address, &r.MetricsAddress, &r.ProbeAddress)
 	logFile, err := os.CreateTemp(u.dir, "webhook-*.log")
 	if err != nil {
@@ -134,7 +134,7 @@ func (r *Replica) Stop() error {
 func (r *Replica) Kill() { r.end(syscall.SIGKILL) }
 
 func (r *Replica) end(signal os.Signal) {
-	r.service.remove(r.Address)
+	r.stopping.Store(true)
 	// This fails only if the process has already ended.
 	_ = r.cmd.Process.Signal(signal)
 	<-r.exited

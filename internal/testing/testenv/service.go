@@ -4,63 +4,25 @@ import (
 	"io"
 	"net"
 	"slices"
-	"sync"
-
-	"github.com/usher/usher/internal/testing/builders"
 )
 
-// service stands in for a Kubernetes Service: one address that sends connections to the replicas in turn.
-type service struct {
-	listener net.Listener
-
-	mu       sync.Mutex
-	backends []string
-}
-
-func newService() *service {
-	listener := builders.Must(net.Listen("tcp", "127.0.0.1:0"))
-	s := &service{listener: listener}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go s.forward(conn)
+// serve stands in for a Kubernetes Service: one address that sends connections to the replicas in turn.
+func (u *Usher) serve() {
+	for turn := 0; ; turn++ {
+		caller, err := u.service.Accept()
+		if err != nil {
+			return
 		}
-	}()
-	return s
-}
-
-func (s *service) add(address string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.backends = append(s.backends, address)
-}
-
-func (s *service) remove(address string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.backends = slices.DeleteFunc(s.backends, func(backend string) bool { return backend == address })
-}
-
-func (s *service) next() (address string, found bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.backends) == 0 {
-		return "", false
+		if ready := slices.DeleteFunc(u.Replicas(), func(r *Replica) bool { return r.stopping.Load() }); len(ready) > 0 {
+			go forward(caller, ready[turn%len(ready)].Address)
+		} else {
+			caller.Close()
+		}
 	}
-	address = s.backends[0]
-	s.backends = append(s.backends[1:], address)
-	return address, true
 }
 
-func (s *service) forward(caller net.Conn) {
+func forward(caller net.Conn, address string) {
 	defer caller.Close()
-	address, found := s.next()
-	if !found {
-		return
-	}
 	replica, err := net.Dial("tcp", address)
 	if err != nil {
 		return

@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"errors"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,7 @@ type Usher struct {
 	dir     string
 	program string
 	flags   []string
-	service *service
+	service net.Listener
 
 	mu                sync.Mutex
 	replicas          []*Replica
@@ -56,7 +57,8 @@ func (c *Cluster) Install(ctx context.Context, namespaces []string, flags ...str
 	u.flags = overridden(u.flags, "--kubeconfig="+filepath.Join(u.dir, "kubeconfig"), "--cert-dir="+u.CertDir,
 		"--log-format=text", "--shutdown-delay=0s", "--leader-elect=false")
 	u.flags = overridden(u.flags, flags...)
-	u.service = newService()
+	u.service = builders.Must(net.Listen("tcp", "127.0.0.1:0"))
+	go u.serve()
 	return u, u.register(ctx, rendered)
 }
 
@@ -100,7 +102,7 @@ func (u *Usher) writeFiles() error {
 }
 
 // URL is where the API server calls the installation; a route goes after it.
-func (u *Usher) URL() string { return "https://" + u.service.listener.Addr().String() }
+func (u *Usher) URL() string { return "https://" + u.service.Addr().String() }
 
 // Replicas returns every replica that was started, oldest first, the stopped ones too.
 func (u *Usher) Replicas() []*Replica {
@@ -123,5 +125,5 @@ func (u *Usher) Uninstall(ctx context.Context) error {
 			err = errors.Join(err, replica.Stop())
 		}
 	}
-	return errors.Join(err, u.service.listener.Close(), u.checkNotForbidden())
+	return errors.Join(err, u.service.Close(), u.checkNotForbidden())
 }
