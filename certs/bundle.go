@@ -18,6 +18,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/usher/usher/internal/kube"
 )
 
 // bundleState says what the caBundles held before they were updated.
@@ -125,23 +127,12 @@ func (a *authority) watch(ctx context.Context) (<-chan struct{}, error) {
 		}
 	}
 	changed := make(chan struct{}, 1)
-	signal := func(any) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
 	for _, informer := range []cache.SharedIndexInformer{
 		coreinformers.NewFilteredSecretInformer(a.client, a.Namespace, 0, nil, named(a.Secret)),
 		admissioninformers.NewFilteredMutatingWebhookConfigurationInformer(a.client, 0, nil, named(a.WebhookConfiguration)),
 		admissioninformers.NewFilteredValidatingWebhookConfigurationInformer(a.client, 0, nil, named(a.WebhookConfiguration)),
 	} {
-		_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-			AddFunc:    signal,
-			UpdateFunc: func(_, updated any) { signal(updated) },
-			DeleteFunc: signal,
-		})
-		if err != nil {
+		if _, err := informer.AddEventHandler(kube.Signal(changed)); err != nil {
 			return nil, err
 		}
 		go informer.RunWithContext(ctx)

@@ -4,11 +4,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/cert-manager/cert-manager/pkg/util/pki"
+	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 )
 
@@ -30,11 +29,7 @@ func FromFiles(dir string) (*Source, error) {
 // signerIn returns the certificate in the file that signed the top of the
 // chain, or nil: serving does not depend on it.
 func signerIn(file string, chain *tls.Certificate) *x509.Certificate {
-	bundle, err := os.ReadFile(file)
-	if err != nil {
-		return nil
-	}
-	roots, err := pki.DecodeX509CertificateSetBytes(bundle)
+	roots, err := cert.CertsFromFile(file)
 	if err != nil {
 		return nil
 	}

@@ -35,7 +35,7 @@ func awaitAdmission(ctx context.Context, env server.Env) error {
 	}
 	passed := 0
 	err := keepTrying(ctx, "reach Usher through the API server", func(ctx context.Context) error {
-		if err := probe.Call(ctx, env.Config, env.Namespace); err != nil {
+		if err := probe.Call(ctx, env.Clientset.CoreV1(), env.Namespace); err != nil {
 			passed = 0
 			return err
 		}

@@ -97,7 +97,7 @@ func awaitRenewal(t *testing.T, renew func()) {
 	// The stream's connections outlive a renewal. So many calls at once need new ones, and so handshakes.
 	var burst errgroup.Group
 	for range 100 {
-		burst.Go(func() error { return probe.Call(t.Context(), restConfig, usherNamespace) })
+		burst.Go(func() error { return probe.Call(t.Context(), clientset.CoreV1(), usherNamespace) })
 	}
 	noError(t, burst.Wait())
 }

@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
 )
 
@@ -26,4 +27,15 @@ func Each[Item, List runtime.Object](ctx context.Context, list func(context.Cont
 		visit(item.(Item))
 		return nil
 	})
+}
+
+// Signal returns an informer's handler that puts a token in changed at each event, unless one is there already.
+func Signal(changed chan<- struct{}) cache.ResourceEventHandler {
+	signal := func(any) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	}
+	return cache.ResourceEventHandlerFuncs{AddFunc: signal, DeleteFunc: signal, UpdateFunc: func(_, updated any) { signal(updated) }}
 }

@@ -13,8 +13,8 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/net"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/rest"
 
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/admission/routes"
@@ -49,28 +49,16 @@ func Webhooks() []review.Webhook {
 
 // Call fails unless both configurations lead to the Usher in namespace. It stores nothing,
 // but needs the right to create ConfigMaps there.
-func Call(ctx context.Context, config *rest.Config, namespace string) error {
-	var heard warnings
-	config = rest.CopyConfig(config)
-	config.WarningHandlerWithContext = &heard
-	core, err := coreclient.NewForConfig(config)
-	if err != nil {
-		return err
-	}
+func Call(ctx context.Context, core coreclient.CoreV1Interface, namespace string) error {
 	object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "usher-probe-", Labels: map[string]string{label: "true"}}}
-	if _, err := core.ConfigMaps(namespace).Create(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
+	result := core.RESTClient().Post().Namespace(namespace).Resource("configmaps").Param("dryRun", metav1.DryRunAll).Body(object).Do(ctx)
+	if err := result.Error(); err != nil {
 		return err
 	}
 	for _, route := range routes.Probes {
-		if !slices.Contains(heard, answer(route)) {
+		if !slices.ContainsFunc(result.Warnings(), func(warning net.WarningHeader) bool { return warning.Text == answer(route) }) {
 			return fmt.Errorf("the API server did not call Usher: the %s webhook configuration is missing or not yet loaded", path.Base(route))
 		}
 	}
 	return nil
-}
-
-type warnings []string
-
-func (w *warnings) HandleWarningHeaderWithContext(_ context.Context, _ int, _, text string) {
-	*w = append(*w, text)
 }

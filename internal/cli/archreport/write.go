@@ -42,10 +42,8 @@ func (r *Report) WriteTable(w io.Writer, blockersOnly bool) error {
 		tables = append(tables, r.blockerRows("BLOCKING IMAGE", "ARCHITECTURES", "FREES CPU", "FREES WORKLOADS", "BLOCKS CPU", "BLOCKS WORKLOADS"))
 	}
 	for _, rows := range tables {
-		if err := table.Text(w, rows); err != nil {
-			return err
-		}
-		if _, err := fmt.Fprintln(w); err != nil {
+		// The empty row is a blank line.
+		if err := table.Text(w, append(rows, nil)); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/internal/modes"
 	katibv1beta1 "github.com/usher/usher/pkg/apis/katib/v1beta1"
 	sparkv1beta2 "github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -93,35 +93,23 @@ func (c *checker) evaluateCRD(kind customKind, crd *apiextensionsv1.CustomResour
 }
 
 // pruned returns the paths of the fields of one of our structs that the API server would drop under a schema.
+// It does not look inside Kubernetes' own types.
 func pruned(t reflect.Type, s *apiextensionsv1.JSONSchemaProps, path string) (lost []string) {
-	fields := jsonFields(t)
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		inner := fields[name]
-		if inner.Kind() == reflect.Pointer {
-			inner = inner.Elem()
-		}
-		switch property, known := s.Properties[name]; {
-		case !known && !ptr.Deref(s.XPreserveUnknownFields, false) && name != "metadata":
-			lost = append(lost, path+name)
-		case known && inner.Kind() == reflect.Struct && inner.PkgPath() == t.PkgPath():
-			lost = append(lost, pruned(inner, &property, path+name+".")...)
-		}
-	}
-	return lost
-}
-
-// jsonFields leaves out the fields of embedded Kubernetes types, which shape.Fields would include.
-func jsonFields(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
 	for field := range t.Fields() {
-		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
-		case name == "" && field.Anonymous && field.Type.PkgPath() == t.PkgPath():
-			maps.Copy(fields, jsonFields(field.Type))
-		case name != "" && name != "-":
-			fields[name] = field.Type
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		inner := shape.Of(field.Type).Go
+		isOurs := inner.Kind() == reflect.Struct && inner.PkgPath() == t.PkgPath()
+		switch property, known := s.Properties[name]; {
+		case name == "" && isOurs:
+			lost = append(lost, pruned(inner, s, path)...)
+		case known && isOurs:
+			lost = append(lost, pruned(inner, &property, path+name+".")...)
+		case !known && !ptr.Deref(s.XPreserveUnknownFields, false) && !slices.Contains([]string{"", "-", "metadata"}, name):
+			lost = append(lost, path+name)
 		}
 	}
-	return fields
+	slices.Sort(lost)
+	return lost
 }
 
 // checkCRDOwners looks for CRDs that would stop `helm install`, and for those that it would leave missing.

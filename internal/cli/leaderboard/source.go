@@ -87,11 +87,15 @@ func (s *Source) Watch(ctx context.Context, show func(*Board)) (*Board, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changed := make(chan struct{}, 1)
-	experiments, trials := newInformer(s.experiments, &v1beta1.Experiment{}, changed), newInformer(s.trials, &v1beta1.Trial{}, changed)
-	informers.Go(func() { experiments.RunWithContext(ctx) })
-	informers.Go(func() { trials.RunWithContext(ctx) })
+	watch := func(source *cache.ListWatch, object runtime.Object) (cache.Store, cache.InformerSynced) {
+		store, informer := cache.NewInformerWithOptions(cache.InformerOptions{ListerWatcher: source, ObjectType: object, Handler: kube.Signal(changed)})
+		informers.Go(func() { informer.RunWithContext(ctx) })
+		return store, informer.HasSynced
+	}
+	experiments, experimentsSynced := watch(s.experiments, &v1beta1.Experiment{})
+	trials, trialsSynced := watch(s.trials, &v1beta1.Trial{})
 
-	for cache.WaitForCacheSync(ctx.Done(), experiments.HasSynced, trials.HasSynced) {
+	for cache.WaitForCacheSync(ctx.Done(), experimentsSynced, trialsSynced) {
 		current := items[*v1beta1.Experiment](experiments)
 		if len(current) == 0 || current[0].UID != board.uid {
 			return board, fmt.Errorf("the Experiment %s was deleted", s.name)
@@ -123,21 +127,8 @@ func await[T any](ctx context.Context, c <-chan T) bool {
 	}
 }
 
-func newInformer(source *cache.ListWatch, object runtime.Object, changed chan<- struct{}) cache.SharedInformer {
-	notify := func(any) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	}
-	informer := cache.NewSharedInformer(source, object, 0)
-	// This fails only for an informer that has stopped.
-	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: notify, DeleteFunc: notify, UpdateFunc: func(_, updated any) { notify(updated) }})
-	return informer
-}
-
-func items[T runtime.Object](i cache.SharedInformer) (all []T) {
-	for _, item := range i.GetStore().List() {
+func items[T runtime.Object](store cache.Store) (all []T) {
+	for _, item := range store.List() {
 		all = append(all, item.(T))
 	}
 	return all

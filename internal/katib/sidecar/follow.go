@@ -22,14 +22,12 @@ const (
 // The file need not exist yet. One that is truncated, rewritten or replaced is copied again from its start.
 func Follow(ctx context.Context, path string, out io.Writer) error {
 	f := follower{path: path, out: out}
-	ticker := time.NewTicker(followInterval)
-	defer ticker.Stop()
-	for {
+	for ticks := time.Tick(followInterval); ; {
 		if err := f.catchUp(); err != nil {
 			return err
 		}
 		select {
-		case <-ticker.C:
+		case <-ticks:
 		case <-ctx.Done():
 			return errors.Join(f.catchUp(), f.endLine())
 		}

@@ -4,8 +4,11 @@ package eventnote
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -29,6 +32,15 @@ func Warning(reason, format string, args ...any) Event {
 	e := Normal(reason, format, args...)
 	e.Type = corev1.EventTypeWarning
 	return e
+}
+
+// Object returns the Event as the API server stores it, for a caller that has no recorder. It has no name yet.
+func (e Event) Object(regarding corev1.ObjectReference, controller, instance string, now time.Time) *eventsv1.Event {
+	return &eventsv1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: regarding.Namespace}, Regarding: regarding,
+		EventTime: metav1.NewMicroTime(now), ReportingController: controller, ReportingInstance: instance,
+		Type: e.Type, Reason: e.Reason, Action: e.Action, Note: e.Note,
+	}
 }
 
 // Truncate cuts text to valid UTF-8 that fits in a note. Messages in a status get the same limit, as Events repeat them.

@@ -14,7 +14,7 @@ import (
 // Check returns the first fields of tree that t does not have, and the first values that t could not decode.
 func Check(tree any, t reflect.Type, path *field.Path) (unknown, mistyped field.ErrorList) {
 	c := checker{member: func(parent Type, key string, _ any) (Type, bool) { return parent.Member(key) }}
-	c.check(tree, of(t), path)
+	c.check(tree, Of(t), path)
 	return c.unknown, c.mistyped
 }
 

@@ -24,9 +24,10 @@ import (
 type Type struct{ Go reflect.Type }
 
 // For returns the Type of T.
-func For[T any]() Type { return of(reflect.TypeFor[T]()) }
+func For[T any]() Type { return Of(reflect.TypeFor[T]()) }
 
-func of(t reflect.Type) Type {
+// Of returns the Type of a Go type.
+func Of(t reflect.Type) Type {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -44,7 +45,7 @@ func (t Type) IsInteger() bool { return t.Is(reflect.Int, reflect.Int32, reflect
 // Element returns the type of the items of a list or the values of a map.
 func (t Type) Element() Type {
 	if t.Is(reflect.Map, reflect.Slice) {
-		return of(t.Go.Elem())
+		return Of(t.Go.Elem())
 	}
 	return Type{}
 }
@@ -58,7 +59,7 @@ func (t Type) Member(key string) (Type, bool) {
 		return Type{}, true
 	}
 	if member, known := Fields(t.Go)[key]; known {
-		return of(member), true
+		return Of(member), true
 	}
 	return Type{}, false
 }
@@ -122,8 +123,8 @@ func Fields(t reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
 	for f := range t.Fields() {
 		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
-		case name == "" && f.Anonymous && of(f.Type).Go.Kind() == reflect.Struct:
-			maps.Copy(fields, Fields(of(f.Type).Go))
+		case name == "" && f.Anonymous && Of(f.Type).Go.Kind() == reflect.Struct:
+			maps.Copy(fields, Fields(Of(f.Type).Go))
 		case name != "-" && f.IsExported():
 			fields[cmp.Or(name, f.Name)] = f.Type
 		}

@@ -26,14 +26,12 @@ func NewKeyed[K comparable](perKey int) *Keyed[K] {
 	return &Keyed[K]{perKey: perKey, shares: map[K]*share{}}
 }
 
+// An acquirer takes one slot of a semaphore, or fails.
+type acquirer func(*semaphore.Weighted) error
+
 // Take waits for a slot, and returns the function that frees it. It fails only when ctx ends.
 func (k *Keyed[K]) Take(ctx context.Context, key K) (free func(), err error) {
-	own := k.join(key)
-	if err := own.slots.Acquire(ctx, 1); err != nil {
-		k.leave(key)
-		return nil, err
-	}
-	return func() { k.free(key, own) }, nil
+	return k.take(key, func(slots *semaphore.Weighted) error { return slots.Acquire(ctx, 1) })
 }
 
 // Wait is Take for a caller that never gives up.
@@ -42,18 +40,13 @@ func (k *Keyed[K]) Wait(key K) (free func()) {
 	return free
 }
 
-func (k *Keyed[K]) tryTake(key K) (free func(), ok bool) {
+func (k *Keyed[K]) take(key K, acquire acquirer) (free func(), err error) {
 	own := k.join(key)
-	if !own.slots.TryAcquire(1) {
+	if err := acquire(own.slots); err != nil {
 		k.leave(key)
-		return nil, false
+		return nil, err
 	}
-	return func() { k.free(key, own) }, true
-}
-
-func (k *Keyed[K]) free(key K, own *share) {
-	own.slots.Release(1)
-	k.leave(key)
+	return func() { own.slots.Release(1); k.leave(key) }, nil
 }
 
 func (k *Keyed[K]) join(key K) *share {

@@ -3,6 +3,7 @@ package turns
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -24,33 +25,30 @@ func NewSlots(total, perKey int) *Slots {
 
 // Take waits for a slot, and returns the function that frees it. It fails only when ctx ends.
 func (p *Slots) Take(ctx context.Context, namespace string) (free func(), err error) {
-	freeOwn, err := p.own.Take(ctx, namespace)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.all.Acquire(ctx, 1); err != nil {
-		freeOwn()
-		return nil, err
-	}
-	return func() { p.free(freeOwn) }, nil
+	return p.take(namespace, func(slots *semaphore.Weighted) error { return slots.Acquire(ctx, 1) })
 }
 
 // TryTake is like Take, but does not wait if there is no free slot.
 func (p *Slots) TryTake(namespace string) (free func(), ok bool) {
-	freeOwn, ok := p.own.tryTake(namespace)
-	if !ok {
-		return nil, false
-	}
-	if !p.all.TryAcquire(1) {
-		freeOwn()
-		return nil, false
-	}
-	return func() { p.free(freeOwn) }, true
+	free, err := p.take(namespace, func(slots *semaphore.Weighted) error {
+		if !slots.TryAcquire(1) {
+			return errors.New("no slot is free")
+		}
+		return nil
+	})
+	return free, err == nil
 }
 
-func (p *Slots) free(freeOwn func()) {
-	p.all.Release(1)
-	freeOwn()
+func (p *Slots) take(namespace string, acquire acquirer) (free func(), err error) {
+	freeOwn, err := p.own.take(namespace, acquire)
+	if err != nil {
+		return nil, err
+	}
+	if err := acquire(p.all); err != nil {
+		freeOwn()
+		return nil, err
+	}
+	return func() { p.all.Release(1); freeOwn() }, nil
 }
 
 // Core lets one computation run at a time. Namespaces take turns, and so do the computations of one namespace.

@@ -10,8 +10,7 @@ import (
 
 // Namespaces holds the placement settings of each namespace. The zero value is empty, and so is nil.
 type Namespaces struct {
-	mu       sync.RWMutex
-	settings map[string]namespaceSettings
+	settings sync.Map // of namespaceSettings, by name
 }
 
 type namespaceSettings struct {
@@ -31,27 +30,18 @@ func (n *Namespaces) Set(namespace metav1.Object) {
 			settings.badWeight = true
 		}
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.settings == nil {
-		n.settings = map[string]namespaceSettings{}
-	}
-	n.settings[namespace.GetName()] = settings
+	n.settings.Store(namespace.GetName(), settings)
 }
 
-func (n *Namespaces) forget(name string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	delete(n.settings, name)
-}
+func (n *Namespaces) forget(name string) { n.settings.Delete(name) }
 
 func (n *Namespaces) of(name string) namespaceSettings {
-	if n == nil {
-		return namespaceSettings{}
+	if n != nil {
+		if settings, found := n.settings.Load(name); found {
+			return settings.(namespaceSettings)
+		}
 	}
-	n.mu.RLock()
-	defer n.mu.RUnlock()
-	return n.settings[name]
+	return namespaceSettings{}
 }
 
 // OptedOut reports whether a namespace has the label that turns placement off.

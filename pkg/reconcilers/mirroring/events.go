@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -65,24 +64,11 @@ type directRecorder struct {
 }
 
 func (d directRecorder) Eventf(regarding, _ runtime.Object, eventType, reason, action, note string, args ...any) {
-	object, ok := regarding.(client.Object)
-	if !ok {
-		return
-	}
-	event := &eventsv1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: object.GetNamespace(), GenerateName: object.GetName() + "-"},
-		Regarding: corev1.ObjectReference{
-			APIVersion: "v1", Kind: "Endpoints", Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
-		},
-		EventTime:           metav1.NowMicro(),
-		ReportingController: slicemirror.ManagedBy,
-		ReportingInstance:   "release",
-		Type:                eventType,
-		Reason:              reason,
-		Action:              action,
-		Note:                fmt.Sprintf(note, args...),
-	}
+	endpoints := regarding.(*corev1.Endpoints)
+	ref := corev1.ObjectReference{APIVersion: "v1", Kind: "Endpoints", Namespace: endpoints.Namespace, Name: endpoints.Name, UID: endpoints.UID}
+	event := eventnote.Event{Type: eventType, Reason: reason, Action: action, Note: fmt.Sprintf(note, args...)}.Object(ref, slicemirror.ManagedBy, "release", time.Now())
+	event.GenerateName = endpoints.Name + "-"
 	if err := d.client.Create(d.ctx, event); err != nil {
-		log.FromContext(d.ctx).Error(err, "Could not record an Event", "endpoints", client.ObjectKeyFromObject(object), "note", event.Note)
+		log.FromContext(d.ctx).Error(err, "Could not record an Event", "endpoints", client.ObjectKeyFromObject(endpoints), "note", event.Note)
 	}
 }

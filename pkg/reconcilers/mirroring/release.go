@@ -9,14 +9,15 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -58,20 +59,17 @@ func Release(ctx context.Context, config *rest.Config, namespaces []string, time
 
 func (r *reconciler) releaseAll(ctx context.Context, pending []types.NamespacedName, timeout time.Duration) ([]types.NamespacedName, error) {
 	// A failure is retried. Only the errors of the last round are returned.
-	for deadline := time.Now().Add(timeout); ; {
+	deadline := time.Now().Add(timeout)
+	err := wait.PollUntilContextCancel(ctx, releasePoll, true, func(ctx context.Context) (bool, error) {
 		before := len(pending)
 		pending, _ = forEach(pending, func(key types.NamespacedName) (bool, error) { return r.releaseOne(ctx, key, false) })
 		if len(pending) < before {
 			deadline = time.Now().Add(timeout)
 		}
-		if len(pending) == 0 || time.Now().After(deadline) {
-			break
-		}
-		select {
-		case <-ctx.Done():
-			return pending, ctx.Err()
-		case <-time.After(releasePoll):
-		}
+		return len(pending) == 0 || time.Now().After(deadline), nil
+	})
+	if err != nil {
+		return pending, err
 	}
 	return forEach(pending, func(key types.NamespacedName) (done bool, err error) {
 		err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
@@ -112,22 +110,14 @@ func (r *reconciler) releaseOne(ctx context.Context, key types.NamespacedName, l
 }
 
 // forEach runs step for every key, a few at a time, and returns the keys that failed or are not done.
-func forEach(keys []types.NamespacedName, step func(types.NamespacedName) (done bool, err error)) ([]types.NamespacedName, error) {
+func forEach(keys []types.NamespacedName, step func(types.NamespacedName) (done bool, err error)) (rest []types.NamespacedName, _ error) {
 	done, errs := make([]bool, len(keys)), make([]error, len(keys))
-	var group errgroup.Group
-	group.SetLimit(workers)
+	workqueue.ParallelizeUntil(context.Background(), workers, len(keys), func(i int) { done[i], errs[i] = step(keys[i]) })
 	for i, key := range keys {
-		group.Go(func() error {
-			if done[i], errs[i] = step(key); errs[i] != nil {
-				done[i], errs[i] = false, fmt.Errorf("hand back Endpoints %s: %w", key, errs[i])
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // The errors are in errs.
-	var rest []types.NamespacedName
-	for i, key := range keys {
-		if !done[i] {
+		if errs[i] != nil {
+			errs[i] = fmt.Errorf("hand back Endpoints %s: %w", key, errs[i])
+		}
+		if errs[i] != nil || !done[i] {
 			rest = append(rest, key)
 		}
 	}

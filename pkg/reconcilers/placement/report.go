@@ -38,17 +38,8 @@ func (g *Gates) warn(ctx context.Context, pod *corev1.Pod, reason, note string) 
 
 // newWarning returns an Event that has no name yet.
 func (g *Gates) newWarning(regarding corev1.ObjectReference, action, reason, note string) *eventsv1.Event {
-	return &eventsv1.Event{
-		ObjectMeta:          metav1.ObjectMeta{Namespace: regarding.Namespace},
-		EventTime:           metav1.NewMicroTime(g.now()),
-		ReportingController: "usher.dev/placement",
-		ReportingInstance:   "usher",
-		Regarding:           regarding,
-		Type:                corev1.EventTypeWarning,
-		Action:              action,
-		Reason:              reason,
-		Note:                eventnote.Truncate(note),
-	}
+	warning := eventnote.Event{Type: corev1.EventTypeWarning, Reason: reason, Action: action, Note: eventnote.Truncate(note)}
+	return warning.Object(regarding, "usher.dev/placement", "usher", g.now())
 }
 
 func podReference(pod metav1.Object) corev1.ObjectReference {

@@ -8,7 +8,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
@@ -89,11 +91,11 @@ func (l latency) observe(took time.Duration) {
 	l.histogram.Observe(took.Seconds())
 }
 
-// countFrom makes the gauges read the cache until the term ends. They are counted at each scrape, so they cannot drift.
-func (m *Metrics) countFrom(term context.Context, cache client.Reader) {
+// countFrom makes the gauges read the manager's cache until the term ends. They are counted at each scrape, so they cannot drift.
+func (m *Metrics) countFrom(mgr manager.Manager) error {
+	var cache client.Reader = mgr.GetCache()
 	m.cache.Store(&cache)
-	<-term.Done()
-	m.cache.CompareAndSwap(&cache, nil)
+	return controllers.OnStop(mgr, func() { m.cache.CompareAndSwap(&cache, nil) })
 }
 
 func (m *Metrics) sumRunning(count func(*v1beta2.SparkApplication) int) (sum float64) {

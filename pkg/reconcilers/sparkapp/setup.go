@@ -2,6 +2,7 @@ package sparkapp
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,14 +41,7 @@ func Cache() cache.Options {
 
 // Setup adds the reconciler to a manager that has the options of Cache.
 func Setup(mgr manager.Manager, options Options) error {
-	if err := controllers.IndexByLabel(mgr, &corev1.Pod{}, v1beta2.LabelAppName); err != nil {
-		return err
-	}
-	err := mgr.Add(manager.RunnableFunc(func(term context.Context) error {
-		options.Metrics.countFrom(term, mgr.GetCache())
-		return nil
-	}))
-	if err != nil {
+	if err := errors.Join(controllers.IndexByLabel(mgr, &corev1.Pod{}, v1beta2.LabelAppName), options.Metrics.countFrom(mgr)); err != nil {
 		return err
 	}
 	return builder.ControllerManagedBy(mgr).
