@@ -18,13 +18,13 @@ import (
 func TestAnExperimentThatKatibBeganIsFinished(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
-	exp, doomed := builders.Experiment(namespace, "begun", 3, 1), builders.Experiment(namespace, "doomed", 3, 1)
-	for _, e := range []*v1beta1.Experiment{exp, doomed} {
+	exp, deleted := builders.Experiment(namespace, "begun", 3, 1), builders.Experiment(namespace, "deleted", 3, 1)
+	for _, e := range []*v1beta1.Experiment{exp, deleted} {
 		e.Finalizers = []string{v1beta1.KatibExperimentFinalizer}
 		v1beta1.SetExperimentDefaults(e)
 		create(t, e)
 	}
-	testenv.Must(t, cluster.Client.Delete(t.Context(), doomed))
+	testenv.Must(t, cluster.Client.Delete(t.Context(), deleted))
 	old := &v1beta1.Trial{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: namespace, Name: "begun-by-katib", Finalizers: []string{v1beta1.KatibTrialFinalizer},
@@ -51,7 +51,7 @@ func TestAnExperimentThatKatibBeganIsFinished(t *testing.T) {
 		t.Error("removing the finalizer changed the Trial's job")
 	}
 	testenv.Eventually(t, func() error {
-		if err := cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(doomed), doomed); !apierrors.IsNotFound(err) {
+		if err := cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(deleted), deleted); !apierrors.IsNotFound(err) {
 			return fmt.Errorf("the deleted experiment is still there (%w)", err)
 		}
 		return nil
