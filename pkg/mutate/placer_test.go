@@ -28,7 +28,8 @@ func TestExamplesRunInAnotherModule(t *testing.T) {
 		{"test", "-vet=off", "."},
 	} {
 		command := exec.CommandContext(t.Context(), "go", args...)
-		command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+		// Without cgo it can reuse the packages that make has built, even when this test runs with the race detector.
+		command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0")
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Fatalf("go %s: %v\n%s", args[0], err, output)
 		}
