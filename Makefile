@@ -3,6 +3,8 @@ export CGO_ENABLED ?= 0
 # Property tests replay from a seed, so they need no files of past failures. 0 draws a new seed.
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
+# Cached findings hold absolute paths, so a shared cache would report files of another checkout.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64,linux/arm64
