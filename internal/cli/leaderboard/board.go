@@ -127,6 +127,8 @@ func (b *Board) row(trial *v1beta1.Trial, number int) Trial {
 	}
 	if t.State == v1beta1.TrialCreated {
 		t.State = pending
+	} else if trial.Status.Conditions.IsTrue(v1beta1.TrialQueued) {
+		t.State = v1beta1.TrialQueued
 	}
 	for _, name := range b.metrics() {
 		asObjective := b.Objective
@@ -165,7 +167,9 @@ func (b *Board) inOrder() []Trial {
 	return slices.SortedFunc(slices.Values(b.Trials), func(x, y Trial) int { return cmp.Compare(x.Number, y.Number) })
 }
 
-func (t Trial) ended() bool { return t.State != pending && t.State != v1beta1.TrialRunning }
+func (t Trial) ended() bool {
+	return t.State != pending && t.State != v1beta1.TrialQueued && t.State != v1beta1.TrialRunning
+}
 
 // duration is how long the trial ran, or has run so far. It reports false if that is not known.
 func (t Trial) duration(now time.Time) (time.Duration, bool) {

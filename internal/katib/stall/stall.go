@@ -79,8 +79,6 @@ func Record(conditions *v1beta1.Conditions, err error, now time.Time) error {
 	}
 	conditions.Set(v1beta1.Stalled, corev1.ConditionTrue, known.Reason, eventnote.Truncate(known.Message), now)
 	// kubectl shows the last condition.
-	stalled := *conditions.Get(v1beta1.Stalled)
-	conditions.Remove(v1beta1.Stalled)
-	*conditions = append(*conditions, stalled)
+	conditions.MoveLast(v1beta1.Stalled)
 	return err
 }

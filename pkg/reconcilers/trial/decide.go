@@ -90,7 +90,10 @@ func (p *plan) advance() error {
 	case p.job == nil:
 		p.action = createJob
 	case p.result == nil:
-		p.action, problem = followPods, diagnose(p.trial, p.job, p.pods, p.now)
+		p.action = followPods
+		if !p.noteQueue() {
+			problem = diagnose(p.trial, p.job, p.pods, p.now)
+		}
 	case collectorIsFlushing(p.trial, p.pods) && p.now.Sub(p.endedAt) < flushGrace:
 		p.action = followPods
 	default:
@@ -98,8 +101,10 @@ func (p *plan) advance() error {
 	}
 	p.trial.Status.Conditions.Set(v1beta1.TrialRunning, corev1.ConditionTrue, v1beta1.TrialRunningReason, "Trial is running", p.now)
 	if p.conclude(); p.trial.IsCompleted() {
+		p.trial.Status.Conditions.Remove(v1beta1.TrialQueued)
 		return nil
 	}
+	p.showQueueLast()
 	if problem == nil && p.progress.Failure != nil {
 		return stall.New(stall.LogsUnreadable, "Cannot %v", p.progress.Failure)
 	}

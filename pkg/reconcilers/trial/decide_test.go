@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialmetrics"
@@ -46,6 +47,13 @@ func finishing(in *input) { in.job, in.pods, in.finishing = nil, nil, true }
 func logsRead(in *input)  { finishing(in); in.progress.Complete = true }
 func retained(in *input)  { in.trial.Spec.RetainRun = true }
 func logHasGap(in *input) { in.progress.Saved.Gaps = []string{"rotated"} }
+
+func admitted(in *input) { in.queue = "" }
+func inQueue(in *input) {
+	job := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"runPolicy": map[string]any{"suspend": true}}}}
+	job.SetLabels(map[string]string{"kueue.x-k8s.io/queue-name": "gpus"})
+	in.queue = queueOf(job)
+}
 
 func podRuns(in *input) {
 	in.pods = []*corev1.Pod{{Status: corev1.PodStatus{Phase: corev1.PodRunning}}}
@@ -121,6 +129,17 @@ func TestDecide(t *testing.T) {
 		"a job may have no pod at first":     {history: []change{started}, want: outcome{State: running, Action: followPods}},
 		"but not for long": {
 			history: []change{started, after(stallTimeout)}, want: outcome{State: stalled, Action: followPods, Write: true, Events: "NoPrimaryPod"},
+		},
+		"a queued job may wait for hours": {
+			[]change{started, inQueue, after(5 * time.Hour)}, outcome{State: v1beta1.TrialQueued, Action: followPods, Write: true, Events: "JobQueued"}, "the queue gpus",
+		},
+		"and then gets its full time": {
+			history: []change{started, inQueue, recorded, after(5 * time.Hour), admitted, recorded, after(stallTimeout - time.Second)},
+			want:    outcome{State: running, Action: followPods},
+		},
+		"and no more": {
+			history: []change{started, inQueue, recorded, admitted, recorded, after(stallTimeout)},
+			want:    outcome{State: stalled, Action: followPods, Write: true, Events: "NoPrimaryPod"},
 		},
 		"a stall ends with its cause": {
 			history: []change{started, after(stallTimeout), recorded, podRuns}, want: outcome{State: running, Action: followPods, Write: true},

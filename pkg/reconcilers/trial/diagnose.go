@@ -21,6 +21,7 @@ const (
 // diagnose returns the stall of a job that has not ended, or nil if it is making progress.
 func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now time.Time) error {
 	var primaries, unfinished int
+	admitted := admittedAt(trial, job)
 	var lastExit time.Time
 	for _, pod := range pods {
 		if trialspec.IsPrimaryPod(trial, pod.Labels) {
@@ -36,9 +37,9 @@ func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now t
 		}
 	}
 	switch {
-	case primaries == 0 && now.Sub(job.GetCreationTimestamp().Time) >= stallTimeout:
+	case primaries == 0 && now.Sub(admitted) >= stallTimeout:
 		return stall.New(stall.NoPrimaryPod, "The job has no primary pod. Its events may name a quota or a policy; "+
-			"otherwise check that it is not suspended, that its controller runs, primaryPodLabels, and the kind's via in experiments.trialKinds")
+			"otherwise check that its controller runs, primaryPodLabels, and the kind's via in experiments.trialKinds")
 	case primaries > 0 && unfinished == 0 && now.Sub(lastExit) >= stallTimeout:
 		return stall.New(stall.NoVerdict, "The job's pods have ended, and neither successCondition nor failureCondition holds. It may be waiting to retry")
 	}

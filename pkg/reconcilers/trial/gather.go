@@ -30,6 +30,8 @@ type input struct {
 	// job is nil if there is none, or if it was not read. The pods are sorted by name.
 	job  metav1.Object
 	pods []*corev1.Pod
+	// queue says what the job waits for, if it is suspended.
+	queue string
 	jobState
 	progress trialmetrics.Progress
 	// failure is why the job may not be touched, or why it or its pods could not be read, created or deleted.
@@ -66,7 +68,7 @@ func (r *reconciler) gatherJob(ctx context.Context, in *input, run *run) (err er
 			maps.DeleteFunc(run.owned, func(_ types.UID, owned bool) bool { return !owned })
 		}
 	}
-	in.job = job
+	in.job, in.queue = job, queueOf(job)
 	in.pods, err = r.podsOf(ctx, in.trial, run, job)
 	return err
 }

@@ -50,7 +50,7 @@ func eventsOf(before, after *v1beta1.TrialStatus) (events []eventnote.Event) {
 			continue
 		}
 		switch c.Type {
-		case v1beta1.TrialRunning, v1beta1.TrialSucceeded, v1beta1.TrialFailed:
+		case v1beta1.TrialQueued, v1beta1.TrialRunning, v1beta1.TrialSucceeded, v1beta1.TrialFailed:
 			events = append(events, eventnote.Normal("Job"+string(c.Type), "%s", c.Message))
 		case v1beta1.TrialEarlyStopped:
 			events = append(events, eventnote.Normal(c.Reason, "%s", c.Message))

@@ -43,6 +43,9 @@ const (
 // Stalled is Usher's own condition, on an Experiment or a Trial that cannot continue until someone acts.
 const Stalled ConditionType = "Stalled"
 
+// TrialQueued is Usher's own condition, on a Trial whose job is suspended, as it is in Kueue's queue. It turns False when the job may run.
+const TrialQueued ConditionType = "Queued"
+
 // The reasons that Katib gives for an Experiment's conditions.
 const (
 	ExperimentCreatedReason              = "ExperimentCreated"
@@ -131,6 +134,15 @@ func (cs *Conditions) Finish(kind ConditionType, reason, message string, now tim
 		cs.Set(running.Type, corev1.ConditionFalse, running.Reason, running.Message, now)
 	}
 	cs.Set(kind, corev1.ConditionTrue, reason, message, now)
+}
+
+// MoveLast moves the condition of a type, if there is one, to the end.
+func (cs *Conditions) MoveLast(kind ConditionType) {
+	if found := cs.Get(kind); found != nil {
+		moved := *found
+		cs.Remove(kind)
+		*cs = append(*cs, moved)
+	}
 }
 
 // Remove drops the condition of a type.

@@ -1,0 +1,56 @@
+package trial
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1beta2"
+)
+
+// queueOf says what a suspended job waits for. It returns "" for one that may run.
+func queueOf(job *unstructured.Unstructured) string {
+	plain, _, _ := unstructured.NestedBool(job.Object, "spec", "suspend")
+	// The jobs of Kubeflow's training operator have the field here.
+	kubeflow, _, _ := unstructured.NestedBool(job.Object, "spec", "runPolicy", "suspend")
+	switch queue := job.GetLabels()[v1beta2.LabelQueueName]; {
+	case !plain && !kubeflow:
+		return ""
+	case queue == "":
+		return "The job is suspended, and starts when it is resumed"
+	default:
+		return "The job waits for Kueue to admit it from the queue " + queue
+	}
+}
+
+// noteQueue keeps the condition Queued up to date, and reports whether it is true.
+func (p *plan) noteQueue() bool {
+	conditions := &p.trial.Status.Conditions
+	if p.queue != "" {
+		conditions.Set(v1beta1.TrialQueued, corev1.ConditionTrue, "JobSuspended", p.queue, p.now)
+	} else if conditions.IsTrue(v1beta1.TrialQueued) {
+		conditions.Set(v1beta1.TrialQueued, corev1.ConditionFalse, "JobResumed", "The job has left the queue", p.now)
+	}
+	return p.queue != ""
+}
+
+// showQueueLast ends the conditions, where kubectl looks, with Queued while that is true and then with Running again.
+func (p *plan) showQueueLast() {
+	conditions := &p.trial.Status.Conditions
+	if conditions.IsTrue(v1beta1.TrialQueued) {
+		conditions.MoveLast(v1beta1.TrialQueued)
+	} else {
+		conditions.MoveLast(v1beta1.TrialRunning)
+	}
+}
+
+// admittedAt is when the job was last allowed to start pods. Time in a queue counts towards no limit.
+func admittedAt(trial *v1beta1.Trial, job metav1.Object) time.Time {
+	if queued := trial.Status.Conditions.Get(v1beta1.TrialQueued); queued != nil {
+		return queued.LastTransitionTime.Time
+	}
+	return job.GetCreationTimestamp().Time
+}
