@@ -48,6 +48,11 @@ func TestCheckMergesAndPlacesSparkApplications(t *testing.T) {
 				"{sparkVersion: 4.1.2, mainApplicationFile: 'local:///pi.py', driver: {serviceAccount: spark}, " + amdImage + "}}}",
 			holds: map[string]string{"spec.template.driver" + requires: `[["amd64"]]`, "spec.template.executor" + requires: `[["amd64"]]`},
 		},
+		"a Connect server is placed": {
+			input: "{apiVersion: sparkoperator.k8s.io/v1alpha1, kind: SparkConnect, metadata: {name: a}, spec: " +
+				"{sparkVersion: 4.1.2, server: {template: {spec: {serviceAccountName: spark}}}, " + amdImage + "}}",
+			holds: map[string]string{"spec.server.template.spec" + requires: `[["amd64"]]`, "spec.executor.template.spec" + requires: `[["amd64"]]`},
+		},
 		"audit":                  {input: amdOnly, flags: "--placement=audit", says: "spec.driver: audit: would add", holds: map[string]string{"spec.driver.affinity": ""}},
 		"a conflict":             {input: amdOnly + onArm, says: "warning: spec.driver: "},
 		"a conflict that fails":  {input: amdOnly + onArm, flags: "--fail-on-warning", fails: true, says: "vendor/agent:3", holds: map[string]string{"metadata.name": `"pi"`}},

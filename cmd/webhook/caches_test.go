@@ -105,7 +105,8 @@ func newFedCache(f *testing.F, options cache.Options, kind schema.GroupVersionKi
 	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: notify, UpdateFunc: func(_, object any) { notify(object) }})
 	testenv.Must(f, err)
 	// It ends only with its context.
-	go func() { _ = objects.Start(f.Context()) }()
+	ctx := f.Context()
+	go func() { _ = objects.Start(ctx) }()
 	return c
 }
 

@@ -7,19 +7,23 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/turns"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
 	"github.com/usher/usher/internal/spark/defaults"
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 	"github.com/usher/usher/pkg/reconcilers/schedule"
 	"github.com/usher/usher/pkg/reconcilers/sparkapp"
+	"github.com/usher/usher/pkg/reconcilers/sparkconnect"
 )
 
 type sparkFlags struct {
@@ -94,7 +98,13 @@ func (f *sparkFlags) reconcilers(env server.Env) *server.Reconcilers {
 	options := f.options
 	options.OwnNamespace, options.Metrics = env.Namespace, sparkapp.NewMetrics(env.Metrics)
 	schedules := schedule.Options{OwnNamespace: env.Namespace, Defaults: options.Defaults, Metrics: schedule.NewMetrics(env.Metrics)}
+	options.Admitting = turns.NewKeyed[string](1)
+	servers := sparkconnect.Options{
+		OwnNamespace: env.Namespace, StartTimeout: options.StartTimeout, Addons: options.Addons, Defaults: options.Defaults,
+		ReadLogs: options.ReadLogs, Admitting: options.Admitting, Metrics: sparkconnect.NewMetrics(env.Metrics),
+	}
 	cache := sparkapp.Cache()
+	cache.ByObject[&corev1.Service{}] = sparkconnect.Services()
 	cache.DefaultNamespaces = controllers.InNamespaces(f.namespaces)
 	return &server.Reconcilers{
 		Needs: []schema.GroupVersionKind{
@@ -104,6 +114,9 @@ func (f *sparkFlags) reconcilers(env server.Env) *server.Reconcilers {
 		Cache: cache,
 		Setup: func(mgr manager.Manager) error {
 			return errors.Join(sparkapp.Setup(mgr, options), schedule.SetupWithOptions(mgr, schedules))
+		},
+		Optional: map[schema.GroupVersionKind]func(manager.Manager) error{
+			v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind): func(mgr manager.Manager) error { return sparkconnect.Setup(mgr, servers) },
 		},
 	}
 }

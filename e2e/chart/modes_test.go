@@ -135,8 +135,8 @@ func TestAuditFailsOpenAndOffIsNeverCalled(t *testing.T) {
 			t.Errorf("%s fails closed", hook.Name)
 		}
 	}
-	want := []string{"/mutate/sparkapplications", "/mutate/scheduledsparkapplications", "/mutate/pods",
-		"/validate/sparkapplications", "/validate/scheduledsparkapplications", "/validate/pod-templates"}
+	want := []string{"/mutate/sparkapplications", "/mutate/scheduledsparkapplications", "/mutate/sparkconnects", "/mutate/pods",
+		"/validate/sparkapplications", "/validate/scheduledsparkapplications", "/validate/sparkconnects", "/validate/pod-templates"}
 	if !slices.Equal(paths, want) {
 		t.Errorf("the API server calls %q, want %q", paths, want)
 	}

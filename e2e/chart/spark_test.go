@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
@@ -89,17 +90,15 @@ spark:
 // A SparkConnect server of the Spark operator has executors that belong to no application.
 func TestOnlyAnApplicationsExecutorsCallTheWebhook(t *testing.T) {
 	t.Parallel()
-	var selector labels.Selector
+	var selectors []labels.Selector
 	for _, hook := range webhooksOf(t, render(t, "")) {
 		if *hook.ClientConfig.Service.Path == "/mutate/spark-pods" {
-			var err error
-			selector, err = metav1.LabelSelectorAsSelector(hook.ObjectSelector)
-			testenv.Must(t, err)
+			selectors = append(selectors, builders.Must(metav1.LabelSelectorAsSelector(hook.ObjectSelector)))
 		}
 	}
 	for owner, want := range map[string]bool{spark.LabelAppName: true, "sparkoperator.k8s.io/connect-name": false} {
 		executor := labels.Set{spark.LabelLaunchedByOperator: "true", spark.LabelSparkRole: spark.RoleExecutor, owner: "pi"}
-		if got := selector.Matches(executor); got != want {
+		if got := slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(executor) }); got != want {
 			t.Errorf("an executor labelled %s calls the webhook: %t", executor, got)
 		}
 	}

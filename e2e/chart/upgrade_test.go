@@ -17,42 +17,106 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 // firstRelease is a commit of this repository.
 const firstRelease = "2850384"
 
-// buildFirstRelease returns the paths of its chart and its server.
-func buildFirstRelease(t *testing.T) (chart, program string) {
+func checkOutFirstRelease(t *testing.T) (dir string) {
 	t.Helper()
-	dir := t.TempDir()
+	dir = t.TempDir()
 	archive, err := run(nil, "git", "-C", root, "archive", firstRelease)
 	if err != nil {
 		t.Fatalf("this test needs the history, which `git fetch --unshallow` gets: %v", err)
 	}
 	_, err = run(strings.NewReader(archive), "tar", "-x", "-f", "-", "-C", dir)
 	testenv.Must(t, err)
-	_, err = run(nil, "go", "-C", dir, "build", "-ldflags=-s -w", "./cmd/webhook")
+	return dir
+}
+
+// buildFirstRelease returns the paths of its chart and its server.
+func buildFirstRelease(t *testing.T) (chart, program string) {
+	t.Helper()
+	dir := checkOutFirstRelease(t)
+	_, err := run(nil, "go", "-C", dir, "build", "-ldflags=-s -w", "./cmd/webhook")
 	testenv.Must(t, err)
 	return filepath.Join(dir, "deploy", "webhook"), filepath.Join(dir, "webhook")
 }
 
-func TestTheFirstReleasesSparkObjectsCarryOnAfterAnUpgrade(t *testing.T) {
-	oldChart, oldProgram := buildFirstRelease(t)
+func installFirstRelease(t *testing.T, h helm, chart string) {
+	t.Helper()
 	createNamespace(t, home, nil)
 	// CRDs outlive a release, so another test may have left today's.
 	deleteCRDs := func() {
-		kubectl(t, "", "delete", "--ignore-not-found", "crd", "sparkapplications.sparkoperator.k8s.io", "scheduledsparkapplications.sparkoperator.k8s.io")
+		kubectl(t, "", "delete", "--ignore-not-found", "crd", "sparkapplications.sparkoperator.k8s.io", "scheduledsparkapplications.sparkoperator.k8s.io", connectCRD)
 	}
 	deleteCRDs()
 	t.Cleanup(deleteCRDs)
-	t.Cleanup(func() { helm3.uninstall(t) })
-	team := team{t, cluster.Namespace(t)}
-	_, err := helm3.run(nil, "install", "usher", oldChart, "--no-hooks", "--disable-openapi-validation", "--set=image.repository=registry.example/usher",
+	t.Cleanup(func() { h.uninstall(t) })
+	_, err := h.run(nil, "install", "usher", chart, "--no-hooks", "--disable-openapi-validation", "--set=image.repository=registry.example/usher",
 		"--set=certs.provider=self,placement.mode=off,experiments.mode=off,mirroring.mode=off,webhooks.timeoutSeconds=30")
 	testenv.Must(t, err)
+}
+
+const connectCRD = "sparkconnects.sparkoperator.k8s.io"
+
+func TestAnUpgradeFromTheFirstReleaseAddsSparkConnect(t *testing.T) {
+	oldChart := filepath.Join(checkOutFirstRelease(t), "deploy", "webhook")
+	operators := filepath.Join(builders.Must(testenv.Tool("spark-operator-source")), "config", "crd", "bases", "sparkoperator.k8s.io_sparkconnects.yaml")
+	for name, c := range map[string]struct {
+		helm helm
+		// before and after are whether the operator's CRD is applied before the upgrade, or only once Usher runs without any.
+		before, after bool
+		wantOwner     string
+	}{
+		"with no CRD":             {helm: helm3, wantOwner: "usher"},
+		"with the operator's CRD": {helm: helm4, before: true},
+		"that leaves the CRD out": {helm: helm3, after: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			installFirstRelease(t, c.helm, oldChart)
+			if c.before {
+				kubectl(t, "", "apply", "--server-side", "-f", operators)
+			}
+			// The second must not drop what the first has added.
+			for range 2 {
+				_, err := c.helm.run(nil, "upgrade", "usher", chartDir, "--reuse-values", "--no-hooks", "--disable-openapi-validation")
+				testenv.Must(t, err)
+			}
+			if c.after {
+				kubectl(t, "", "delete", "crd", connectCRD)
+			}
+			startServer(t)
+			team := team{t, cluster.Namespace(t)}
+			team.create(&spark.SparkApplication{ObjectMeta: team.named("pi"), Spec: pi()})
+			team.drive("pi", corev1.PodSucceeded, spark.CompletedState)
+			if c.after {
+				kubectl(t, "", "apply", "--server-side", "-f", operators)
+			}
+
+			connect := &v1alpha1.SparkConnect{ObjectMeta: team.named("bi"), Spec: v1alpha1.SparkConnectSpec{SparkVersion: "4.1.2", Image: pi().Image}}
+			team.create(connect)
+			testenv.Eventually(t, func() error {
+				if err := team.get("bi", connect); err != nil || connect.Status.Server.PodName != "" {
+					return err
+				}
+				return fmt.Errorf("the status is %+v", connect.Status)
+			})
+			if owner := kubectl(t, "", "get", "crd", connectCRD, `--output=jsonpath={.metadata.annotations.meta\.helm\.sh/release-name}`); owner != c.wantOwner {
+				t.Errorf("the CRD belongs to the release %q, want %q", owner, c.wantOwner)
+			}
+		})
+	}
+}
+
+func TestTheFirstReleasesSparkObjectsCarryOnAfterAnUpgrade(t *testing.T) {
+	oldChart, oldProgram := buildFirstRelease(t)
+	installFirstRelease(t, helm3, oldChart)
+	team := team{t, cluster.Namespace(t)}
 	old := startProgram(t, oldProgram)
 
 	team.create(&corev1.ServiceAccount{ObjectMeta: team.named("spark")})
@@ -75,7 +139,7 @@ func TestTheFirstReleasesSparkObjectsCarryOnAfterAnUpgrade(t *testing.T) {
 	}
 	before := team.runs()
 
-	_, err = helm3.run(nil, "upgrade", "usher", chartDir, "--reuse-values", "--no-hooks", "--disable-openapi-validation")
+	_, err := helm3.run(nil, "upgrade", "usher", chartDir, "--reuse-values", "--no-hooks", "--disable-openapi-validation")
 	testenv.Must(t, err)
 	testenv.Must(t, old.Stop())
 	replica := startServer(t)

@@ -20,6 +20,7 @@ func TestExamples(t *testing.T) {
 		"SparkApplication/group-by":         "ready 2.5 []",
 		"SparkApplication/report":           "ready 3 []",
 		"ScheduledSparkApplication/nightly": "ready 3 []",
+		"SparkConnect/notebooks":            "ready 2 []",
 		"Experiment/tune-pi":                "ready 3 []",
 		"Experiment/bowl":                   "unknown 0 []",
 		"Experiment/broken":                 "unknown 0 []",

@@ -63,7 +63,7 @@ func TestControls(t *testing.T) {
 			// A sidecar keeps the pod running.
 			report(t, driver, corev1.PodRunning, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}})
 			app.await(v1beta2.FailedState)
-			awaitGone(t, pending)
+			letStop(t, pending)
 			expect(t, "the driver's deadline", *get[corev1.Pod](t, namespace, driver.Name).Spec.ActiveDeadlineSeconds, 1)
 			expect(t, "a pod that only has the labels", get[corev1.Pod](t, namespace, stranger.Name).ResourceVersion, stranger.ResourceVersion)
 		},

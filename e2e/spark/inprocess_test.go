@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/config"
@@ -17,9 +18,11 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/usher/usher/internal/kube/controllers"
+	"github.com/usher/usher/internal/kube/turns"
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/pkg/reconcilers/schedule"
 	"github.com/usher/usher/pkg/reconcilers/sparkapp"
+	"github.com/usher/usher/pkg/reconcilers/sparkconnect"
 )
 
 // writeHook stands between the reconcilers and the API server for each write but of an Event.
@@ -54,6 +57,7 @@ func reconcile(ctx context.Context, t *testing.T, namespace string, hook writeHo
 	hooked := rest.CopyConfig(accountOf(t, namespace))
 	hooked.Wrap(func(next http.RoundTripper) http.RoundTripper { return hookedTransport{next, hook} })
 	cache := sparkapp.Cache()
+	cache.ByObject[&corev1.Service{}] = sparkconnect.Services()
 	cache.DefaultNamespaces = controllers.InNamespaces([]string{namespace})
 	mgr, err := manager.New(hooked, manager.Options{
 		Scheme:         cluster.Client.Scheme(),
@@ -64,7 +68,8 @@ func reconcile(ctx context.Context, t *testing.T, namespace string, hook writeHo
 	})
 	if err == nil {
 		options := sparkapp.Options{Addons: sparkaddons.Options{UIService: true}, Metrics: sparkapp.NewMetrics(prometheus.NewRegistry())}
-		err = errors.Join(sparkapp.Setup(mgr, options), schedule.Setup(mgr, ""), mgr.Start(ctx))
+		servers := sparkconnect.Options{Admitting: turns.NewKeyed[string](1), Metrics: sparkconnect.NewMetrics(prometheus.NewRegistry())}
+		err = errors.Join(sparkapp.Setup(mgr, options), schedule.Setup(mgr, ""), sparkconnect.Setup(mgr, servers), mgr.Start(ctx))
 	}
 	if err != nil && ctx.Err() == nil {
 		t.Error(err)

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -24,6 +25,14 @@ func report(t *testing.T, pod *corev1.Pod, phase corev1.PodPhase, state corev1.C
 func start(t *testing.T, pod *corev1.Pod) {
 	t.Helper()
 	report(t, pod, corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
+}
+
+func becomeReady(t *testing.T, pod *corev1.Pod) {
+	t.Helper()
+	start(t, pod)
+	before := pod.DeepCopy()
+	pod.Status.PodIP, pod.Status.Conditions = "10.0.0.7", []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}
+	testenv.Must(t, cluster.Client.Status().Patch(t.Context(), pod, client.MergeFrom(before)))
 }
 
 func exit(t *testing.T, pod *corev1.Pod, code int32) {
@@ -42,8 +51,8 @@ func failPull(t *testing.T, pod *corev1.Pod) {
 	}})
 }
 
-// letStop waits until a pod on a node is deleted, and then removes it.
-func letStop(t *testing.T, pod *corev1.Pod) {
+// awaitDeletion waits until a pod on a node is being deleted.
+func awaitDeletion(t *testing.T, pod *corev1.Pod) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
 		if get[corev1.Pod](t, pod.Namespace, pod.Name).DeletionTimestamp.IsZero() {
@@ -51,24 +60,34 @@ func letStop(t *testing.T, pod *corev1.Pod) {
 		}
 		return nil
 	})
+}
+
+// letStop waits until a pod on a node is deleted, and then removes it.
+func letStop(t *testing.T, pod *corev1.Pod) {
+	t.Helper()
+	awaitDeletion(t, pod)
 	testenv.Must(t, cluster.Client.Delete(t.Context(), pod, client.GracePeriodSeconds(0)))
 }
 
 // addExecutor creates an executor as the driver would.
 func addExecutor(t *testing.T, driver *corev1.Pod, number int) *corev1.Pod {
 	t.Helper()
+	name := v1beta2.LabelAppName
+	if driver.Labels[name] == "" {
+		name = v1alpha1.LabelConnectName
+	}
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: driver.Namespace, Name: fmt.Sprintf("%s-exec-%d", driver.Labels[v1beta2.LabelAppName], number),
+			Namespace: driver.Namespace, Name: fmt.Sprintf("%s-exec-%d", driver.Labels[name], number),
 			Labels:          map[string]string{v1beta2.LabelSparkRole: v1beta2.RoleExecutor},
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(driver, corev1.SchemeGroupVersion.WithKind("Pod"))},
 		},
 		Spec: corev1.PodSpec{
-			RestartPolicy: corev1.RestartPolicyNever,
-			Containers:    []corev1.Container{{Name: v1beta2.ExecutorContainerName, Image: driver.Spec.Containers[0].Image}},
+			RestartPolicy: corev1.RestartPolicyNever, NodeName: driver.Spec.NodeName,
+			Containers: []corev1.Container{{Name: v1beta2.ExecutorContainerName, Image: driver.Spec.Containers[0].Image}},
 		},
 	}
-	for _, key := range []string{v1beta2.LabelAppName, v1beta2.LabelLaunchedByOperator, v1beta2.LabelSubmissionID} {
+	for _, key := range []string{name, v1beta2.LabelLaunchedByOperator, v1beta2.LabelSubmissionID} {
 		pod.Labels[key] = driver.Labels[key]
 	}
 	create(t, pod)

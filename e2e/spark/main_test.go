@@ -98,6 +98,12 @@ type change func(*v1beta2.SparkApplicationSpec)
 func submit(t *testing.T, namespace, name string, changes ...change) *application {
 	t.Helper()
 	app := &v1beta2.SparkApplication{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: pi()}
+	return submitAs(t, app, changes...)
+}
+
+func submitAs(t *testing.T, app *v1beta2.SparkApplication, changes ...change) *application {
+	t.Helper()
+	namespace, name := app.Namespace, app.Name
 	for _, apply := range changes {
 		apply(&app.Spec)
 	}

@@ -11,8 +11,10 @@ import (
 	"github.com/google/uuid"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/testing/testenv"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -59,6 +61,25 @@ func TestRestartAfterEachWrite(t *testing.T) {
 			app.patch(`{"spec": {"suspend": false}}`)
 			expect(t, "drivers", app.driversUpTo(t, app.awaitDriver(first)), 2)
 			app.expectNoOrphan()
+		},
+		"Connect server": func(t *testing.T, namespace string) {
+			s := serve(t, namespace, func(spec *v1alpha1.SparkConnectSpec) {
+				spec.Server.Template = raw(`{"spec": {"nodeName": "node"}}`)
+				for key, value := range map[string]string{"mount.path": "/data", "options.claimName": "OnDemand", "options.storageClass": "fast", "options.sizeLimit": "1Gi"} {
+					spec.SparkConf["spark.kubernetes.driver.volumes.persistentVolumeClaim.data."+key] = value
+				}
+			})
+			first := s.awaitPod()
+			s.patch(`{"spec": {"server": {"cores": 2, "service": {"metadata": {"name": "renamed"}}}}}`)
+			letStop(t, first)
+			second := s.awaitPod(first)
+			exit(t, second, 1)
+			s.await(v1alpha1.SparkConnectStateNotReady, "ExitCode: 1")
+			testenv.Must(t, cluster.Client.Delete(t.Context(), second, client.GracePeriodSeconds(0)))
+			third := s.awaitPod(first, second)
+			becomeReady(t, third)
+			s.await(v1alpha1.SparkConnectStateReady)
+			expect(t, "objects", s.owned(third), "ConfigMap/notebooks-conf PersistentVolumeClaim Pod/notebooks-server Service/renamed")
 		},
 		"quota that the application fills": func(t *testing.T, namespace string) {
 			limitPods(t, namespace, 2)

@@ -35,7 +35,7 @@ var pure = []string{
 	"pkg/apis", "pkg/validate", "internal/modes", "internal/version", "internal/admission/routes", "internal/cli/table",
 	"internal/kube/decode", "internal/kube/eventnote", "internal/kube/fielderrors", "internal/kube/quantity", "internal/kube/shape", "internal/kube/turns",
 	"internal/placement/archfilter", "internal/placement/podreview", "internal/mirroring",
-	"internal/spark/cronspec", "internal/spark/driverlog", "internal/spark/quota", "internal/spark/sparkaddons", "internal/spark/sparksubmit",
+	"internal/spark/cronspec", "internal/spark/driverlog", "internal/spark/kueue", "internal/spark/quota", "internal/spark/sparkaddons", "internal/spark/sparksubmit",
 	"internal/katib/collector", "internal/katib/earlystop", "internal/katib/search", "internal/katib/stall", "internal/katib/trialmetrics", "internal/katib/trialspec",
 }
 

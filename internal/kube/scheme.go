@@ -12,6 +12,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -27,6 +28,7 @@ func Scheme() *runtime.Scheme {
 func CustomScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	utilruntime.Must(spark.AddToScheme(scheme))
+	utilruntime.Must(v1alpha1.AddToScheme(scheme))
 	utilruntime.Must(katib.AddToScheme(scheme))
 	return scheme
 }

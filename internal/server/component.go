@@ -43,6 +43,8 @@ type Reconcilers struct {
 	Cache cache.Options
 	// Setup adds the controllers to a new manager.
 	Setup func(manager.Manager) error
+	// Optional holds the Setup of each kind that the others run without. It is called on the running manager, once the kind can be listed.
+	Optional map[schema.GroupVersionKind]func(manager.Manager) error
 }
 
 // Env is what all components share.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -13,11 +14,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/stored"
 )
 
@@ -68,13 +71,17 @@ func (l *leadership) runManager(term context.Context, connection *rest.Config, c
 	if err != nil {
 		return err
 	}
-	if err := component.Leader.Setup(mgr); err != nil {
+	if err := l.setUp(mgr, component.Leader.Setup, component.Leader.Needs...); err != nil {
 		return err
 	}
-	for _, kind := range component.Leader.Needs {
-		count := l.unreadable.WithLabelValues(kind.Kind)
-		defer count.Set(0)
-		if err := stored.Report(mgr, kind, count); err != nil {
+	for kind, setup := range component.Leader.Optional {
+		err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			if !awaitKind(ctx, mgr.GetAPIReader(), kind, component.Leader.Cache) {
+				return nil
+			}
+			return l.setUp(mgr, setup, kind)
+		}))
+		if err != nil {
 			return err
 		}
 	}
@@ -91,6 +98,37 @@ func (l *leadership) runManager(term context.Context, connection *rest.Config, c
 		return err
 	}
 	return mgr.Start(term)
+}
+
+// setUp adds controllers, and reports the objects of their kinds that cannot be decoded.
+func (l *leadership) setUp(mgr manager.Manager, setup func(manager.Manager) error, kinds ...schema.GroupVersionKind) error {
+	err := setup(mgr)
+	for _, kind := range kinds {
+		count := l.unreadable.WithLabelValues(kind.Kind)
+		err = errors.Join(err, stored.Report(mgr, kind, count), controllers.OnStop(mgr, func() { count.Set(0) }))
+	}
+	return err
+}
+
+// awaitKind reports whether a kind can be listed before ctx ends. A cache that cannot fill would stop its whole manager.
+func awaitKind(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, cached cache.Options) bool {
+	one := &client.ListOptions{Limit: 1}
+	for namespace := range cached.DefaultNamespaces {
+		one.Namespace = namespace
+	}
+	for logged := false; ctx.Err() == nil; logged = true {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+		err := reader.List(ctx, list, one)
+		if err == nil {
+			return true
+		}
+		if !logged {
+			slog.Info("A kind is not reconciled until it can be listed", "kind", kind.Kind, "err", err)
+		}
+		pause(ctx, lastRestartDelay)
+	}
+	return false
 }
 
 func (l *leadership) checkServed(ctx context.Context, kind schema.GroupVersionKind) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -29,13 +30,18 @@ func ScheduledSparkApplication(object []byte) ([]jsonpatch.Operation, error) {
 	return patchFor(object, spark.SetScheduledSparkApplicationDefaults)
 }
 
+// SparkConnect returns the patch that gives a Connect server its defaults.
+func SparkConnect(object []byte) ([]jsonpatch.Operation, error) {
+	return patchFor(object, v1alpha1.SetSparkConnectDefaults)
+}
+
 // Experiment returns the patch that gives an experiment its defaults.
 func Experiment(object []byte) ([]jsonpatch.Operation, error) {
 	return patchFor(object, katib.SetExperimentDefaults)
 }
 
 // patchFor compares our type before and after fill, and turns each difference into an operation on the object as it was sent.
-// fill may set fields and append to lists. A removal or a move is not detected.
+// fill may set and remove fields, and append to lists. The removal or the move of a list's item is not detected.
 func patchFor[T any](object []byte, fill func(*T)) ([]jsonpatch.Operation, error) {
 	typed := new(T)
 	if err := fielderrors.Join(decode.JSON(object, typed, nil)); err != nil {
@@ -67,6 +73,11 @@ func changes(path string, before, after, sent any) (patch []jsonpatch.Operation)
 	case map[string]any:
 		if sent, isObject := sent.(map[string]any); isObject {
 			before, _ := before.(map[string]any)
+			for _, key := range slices.Sorted(maps.Keys(before)) {
+				if _, kept := after[key]; !kept && sent[key] != nil {
+					patch = append(patch, jsonpatch.NewOperation("remove", path+"/"+pointerEscaper.Replace(key), nil))
+				}
+			}
 			for _, key := range slices.Sorted(maps.Keys(after)) {
 				patch = append(patch, changes(path+"/"+pointerEscaper.Replace(key), before[key], after[key], sent[key])...)
 			}

@@ -10,26 +10,34 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/kube/decode"
+	"github.com/usher/usher/internal/spark/kueue"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 // SparkApplicationOver is SparkApplication where the cluster or the namespace has defaults, which defaultsOf looks up.
-// The patch holds none of their values, and nothing that would hide one. old is the stored object, or nil.
+// The patch holds none of their values, and nothing that would hide one, except the sizes that Kueue needs.
+// old is the stored object, or nil.
 func SparkApplicationOver(object, old []byte, defaultsOf func(*spark.SparkApplicationSpec) (*spark.SparkApplicationSpec, error)) ([]jsonpatch.Operation, error) {
 	var failure error
 	patch, err := patchFor(object, func(app *spark.SparkApplication) {
 		if stored := new(spark.SparkApplication); len(old) > 0 && len(decode.JSON(old, stored, nil)) == 0 {
+			if kueue.AdmitsOrEvicts(app, stored) {
+				return
+			}
 			// A client that replaces the object drops what was filled in. If that came back changed, the application would run again.
 			if isReapplied(app, stored) {
-				app.Spec = sparksubmit.WithoutControls(stored.Spec)
+				stored.Spec.Suspend, stored.Spec.TimeToLiveSeconds = app.Spec.Suspend, app.Spec.TimeToLiveSeconds
+				stored.Spec.ActiveDeadlineSeconds = app.Spec.ActiveDeadlineSeconds
+				app.Spec = stored.Spec
 				return
 			}
 			followProperties(&app.Spec, &stored.Spec)
 		}
+		kueue.Unfill(app)
 		var base *spark.SparkApplicationSpec
 		if base, failure = defaultsOf(&app.Spec); failure == nil {
-			failure = fillRemainingGaps(app, base)
+			failure = errors.Join(fillRemainingGaps(app, base), kueue.Fill(app, base))
 		}
 	})
 	return patch, errors.Join(err, failure)

@@ -65,8 +65,8 @@ func (v *validator) sparkSpec(app *spark.SparkApplication, options SparkOptions,
 	v.restartPolicy(spec, path)
 	v.gang(spec, path)
 	v.volumes(spec.Volumes, path.Child("volumes"))
-	v.sparkRole(spec, &spec.Driver.SparkPodSpec, spark.RoleDriver, path)
-	v.sparkRole(spec, &spec.Executor.SparkPodSpec, spark.RoleExecutor, path)
+	v.sparkRole(spec, &spec.Driver.SparkPodSpec, spark.RoleDriver, path.Child(sparksubmit.DriverField(app)), path)
+	v.sparkRole(spec, &spec.Executor.SparkPodSpec, spark.RoleExecutor, path.Child(spark.RoleExecutor), path)
 	v.sparkUI(spec.SparkUIOptions, path.Child("sparkUIOptions"))
 	v.driverIngresses(app, path.Child("driverIngressOptions"))
 	v.monitoring(spec.Monitoring, path.Child("monitoring"))
@@ -93,11 +93,11 @@ func (v *validator) sparkConf(app *spark.SparkApplication, path *field.Path) {
 	for _, key := range slices.Sorted(maps.Keys(conf)) {
 		at := path.Child("sparkConf").Key(key)
 		switch instead, refused := fieldOnlyKeys[key]; {
-		case refused && instead == "":
-			v.Deny(field.Forbidden(at, "remove it: the application runs in this cluster"))
+		case refused && (instead == "" || sparksubmit.IsServer(app)):
+			v.Deny(field.Forbidden(at, "remove it: Spark runs in this cluster, with its pod's ServiceAccount"))
 		case refused:
 			v.Deny(field.Forbidden(at, "remove it, and set "+path.Child(instead).String()))
-		case key == "spark.submit.deployMode" && conf[key] != string(spark.ClusterMode):
+		case key == "spark.submit.deployMode" && !sparksubmit.IsServer(app) && conf[key] != string(spark.ClusterMode):
 			v.Warn(at, "has no effect: the driver runs in cluster mode")
 		case strings.HasPrefix(key, "spark.dynamicallocation."):
 			v.Warn(at, "Spark ignores it: write dynamicAllocation with a capital A")

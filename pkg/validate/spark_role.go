@@ -14,8 +14,7 @@ import (
 )
 
 // sparkRole checks the fields of a role that go into its pods as they are.
-func (v *validator) sparkRole(spec *spark.SparkApplicationSpec, role *spark.SparkPodSpec, name string, specPath *field.Path) {
-	path := specPath.Child(name)
+func (v *validator) sparkRole(spec *spark.SparkApplicationSpec, role *spark.SparkPodSpec, name string, path, specPath *field.Path) {
 	if len(spec.NodeSelector) > 0 && len(role.NodeSelector) > 0 {
 		v.Deny(field.Forbidden(path.Child("nodeSelector"), "cannot be combined with "+specPath.Child("nodeSelector").String()+": move those labels into each role"))
 	}

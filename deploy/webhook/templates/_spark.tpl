@@ -64,7 +64,7 @@ usher.dev/spark-defaults: {{ toJson .Values.spark.defaults | toJson }}
   resources: [sparkapplications]
   verbs: [get, list, watch, create, delete]
 - apiGroups: [sparkoperator.k8s.io]
-  resources: [scheduledsparkapplications]
+  resources: [scheduledsparkapplications, sparkconnects]
   verbs: [get, list, watch]
 - apiGroups: [sparkoperator.k8s.io]
   resources:
@@ -72,6 +72,8 @@ usher.dev/spark-defaults: {{ toJson .Values.spark.defaults | toJson }}
     - sparkapplications/finalizers
     - scheduledsparkapplications/status
     - scheduledsparkapplications/finalizers
+    - sparkconnects/status
+    - sparkconnects/finalizers
   verbs: [update]
 - apiGroups: [""]
   resources: [pods]
@@ -93,6 +95,10 @@ usher.dev/spark-defaults: {{ toJson .Values.spark.defaults | toJson }}
 - apiGroups: [""]
   resources: [services, configmaps, persistentvolumeclaims]
   verbs: [get, list, create, delete]
+{{- /* A Connect server's Service keeps its address through an edit. */}}
+- apiGroups: [""]
+  resources: [services]
+  verbs: [watch, update, patch]
 - apiGroups: [networking.k8s.io]
   resources: [ingresses]
   {{- /* Usher still deletes the Ingresses that it created before they were turned off. */}}

@@ -84,7 +84,7 @@ namespaceSelector:
 {{- $used := has $mode (slice . 4) }}
 {{- include "usher.webhook" (dict "root" $root "name" $resource "path" (printf "/%s/%s" (index . 1) $resource) "closed" (and $used (ne $mode "audit"))) }}
   {{- if $used }}
-  {{- $api := eq $component "spark" | ternary (list "sparkoperator.k8s.io" "v1beta2") (list "kubeflow.org" "v1beta1") }}
+  {{- $api := eq $component "spark" | ternary (list "sparkoperator.k8s.io" (eq $resource "sparkconnects" | ternary "v1alpha1" "v1beta2")) (list "kubeflow.org" "v1beta1") }}
   {{- include "usher.webhook.rules" (concat $api (list $resource "CREATE, UPDATE")) | nindent 2 }}
   {{- include "usher.webhook.confine" $values | nindent 2 }}
   matchConditions:
@@ -114,6 +114,12 @@ namespaceSelector:
 - {key: sparkoperator.k8s.io/app-name, operator: Exists}
 - {key: spark-role, operator: In, values: [executor]}
 - {key: usher.dev/spark-pod, operator: NotIn, values: [complete]}
+{{- end }}
+
+{{/* A Connect server's executors call it only if the Spark defaults give them such a field. */}}
+{{- define "usher.webhook.connectExecutors" }}
+- {key: sparkoperator.k8s.io/connect-name, operator: Exists}
+- {key: usher.dev/spark-pod, operator: In, values: [incomplete]}
 {{- end }}
 
 {{- define "usher.webhook.trialPods" }}

@@ -8,8 +8,15 @@
 {{- /* Deleting a CRD deletes its objects. Argo CD needs its own annotation to keep it. */}}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false,ServerSideApply=true" }}
 {{- $_ := set $crd.metadata "annotations" (merge $keep $crd.metadata.annotations) }}
+{{- /* Helm would refuse the upgrade for the Spark operator's CRD of this kind, which serves as well as ours. */}}
+{{- $existing := dict }}
+{{- if eq $crd.spec.names.kind "SparkConnect" }}
+{{- $existing = lookup $crd.apiVersion $crd.kind "" $crd.metadata.name }}
+{{- end }}
+{{- if or (not $existing) (eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $existing) $.Release.Name) }}
 ---
 {{ toYaml $crd }}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

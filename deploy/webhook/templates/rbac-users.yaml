@@ -14,11 +14,11 @@ metadata:
 rules:
   {{- if $spark }}
   - apiGroups: [sparkoperator.k8s.io]
-    resources: [sparkapplications, scheduledsparkapplications]
+    resources: [sparkapplications, scheduledsparkapplications, sparkconnects]
     verbs: {{ $verbs }}
   {{- if eq $role "view" }}
   - apiGroups: [sparkoperator.k8s.io]
-    resources: [sparkapplications/status, scheduledsparkapplications/status]
+    resources: [sparkapplications/status, scheduledsparkapplications/status, sparkconnects/status]
     verbs: [get]
   {{- end }}
   {{- end }}

@@ -5,8 +5,10 @@ metadata:
 webhooks:
   {{- include "usher.webhook.kind" (list . "mutate" "spark" "sparkapplications" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "mutate" "spark" "scheduledsparkapplications" "full" "admission" "audit") | nindent 2 }}
+  {{- include "usher.webhook.kind" (list . "mutate" "spark" "sparkconnects" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "mutate" "experiments" "experiments" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.pods" (dict "root" . "component" "spark" "name" "spark-pods" "path" "/mutate/spark-pods" "closed" true "labels" "usher.webhook.executors") | nindent 2 }}
+  {{- include "usher.webhook.pods" (dict "root" . "component" "spark" "name" "spark-connect-pods" "path" "/mutate/spark-pods" "closed" true "labels" "usher.webhook.connectExecutors") | nindent 2 }}
   {{- include "usher.webhook.pods" (dict "root" . "component" "experiments" "name" "trial-pods" "path" "/mutate/trial-pods" "closed" true "labels" "usher.webhook.trialPods") | nindent 2 }}
   {{- include "usher.webhook.pods" (dict "root" . "component" "experiments" "name" "jobset-pods" "path" "/mutate/trial-pods" "closed" false "labels" "usher.webhook.jobSetPods") | nindent 2 }}
   {{- /* Placement comes after those, so that it sees the containers that they add. */}}
@@ -36,6 +38,7 @@ metadata:
 webhooks:
   {{- include "usher.webhook.kind" (list . "validate" "spark" "sparkapplications" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "validate" "spark" "scheduledsparkapplications" "full" "admission" "audit") | nindent 2 }}
+  {{- include "usher.webhook.kind" (list . "validate" "spark" "sparkconnects" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "validate" "experiments" "experiments" "full" "admission" "audit") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "validate" "experiments" "trials" "full") | nindent 2 }}
   {{- include "usher.webhook.kind" (list . "validate" "experiments" "suggestions" "full") | nindent 2 }}

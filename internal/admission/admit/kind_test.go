@@ -1,6 +1,7 @@
 package admit_test
 
 import (
+	"encoding/json"
 	"slices"
 	"testing"
 
@@ -35,6 +36,12 @@ var kinds = map[string]struct {
 		},
 		validEdit: `{"spec": {"schedule": "0 4 * * *"}}`, invalidEdit: `{"spec": {"schedule": "sometimes"}}`,
 		denial: denied(field.ErrorTypeInvalid, "spec.schedule"), aDefault: "/spec/",
+	},
+	"sparkconnects": {
+		object: json.RawMessage(asJSON(`metadata: {namespace: team, name: bi}, spec: {sparkVersion: 4.1.2, image: spark, dynamicAllocation: {enabled: true},
+			server: {template: {spec: {serviceAccountName: spark}}}}`)),
+		validEdit: `{"spec": {"server": {"cores": 2}}}`, invalidEdit: `{"spec": {"server": {"memory": "lots"}}}`,
+		denial: denied(field.ErrorTypeInvalid, "spec.server.memory"), aDefault: "/spec/dynamicAllocation/shuffleTrackingEnabled",
 	},
 	"experiments": {
 		object:    builders.Experiment(namespace, "tune", 4, 2),

@@ -22,8 +22,10 @@ import (
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/spark/defaults"
+	"github.com/usher/usher/internal/spark/kueue"
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 	"github.com/usher/usher/pkg/mutate"
 	"github.com/usher/usher/pkg/validate"
@@ -32,7 +34,7 @@ import (
 // sparkControls stop, resume, limit or expire an object without changing what it runs.
 var sparkControls = []string{"suspend", "timeToLiveSeconds", "activeDeadlineSeconds"}
 
-// Spark admits applications, their schedules and their executor pods.
+// Spark admits applications, their schedules, Connect servers and their executor pods.
 type Spark struct {
 	Mode   modes.Workload
 	Addons sparkaddons.Options
@@ -44,7 +46,7 @@ type Spark struct {
 	Namespace, ServiceAccount string
 }
 
-// Kinds returns how applications and their schedules are admitted.
+// Kinds returns how applications, their schedules and Connect servers are admitted.
 func (s Spark) Kinds() []Kind {
 	return []Kind{
 		{
@@ -60,6 +62,13 @@ func (s Spark) Kinds() []Kind {
 			Mode:             s.Mode,
 			Mutate:           defaulting[spark.ScheduledSparkApplication](mutate.ScheduledSparkApplication, sparkControls...),
 			Validate:         validating(spark.SetScheduledSparkApplicationDefaults, s.validateSchedule),
+		},
+		{
+			GroupVersionKind: v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind),
+			Type:             reflect.TypeFor[v1alpha1.SparkConnect](),
+			Mode:             s.Mode,
+			Mutate:           defaulting[v1alpha1.SparkConnect](mutate.SparkConnect),
+			Validate:         validating(v1alpha1.SetSparkConnectDefaults, s.validateConnect),
 		},
 	}
 }
@@ -108,6 +117,9 @@ func (s Spark) validateApplication(ctx context.Context, request *admissionv1.Adm
 		s.Mode == modes.Full && s.ServiceAccount != "" && request.UserInfo.Username == s.ServiceAccount {
 		return review.Result{}, nil
 	}
+	if old != nil && kueue.AdmitsOrEvicts(app, old) {
+		return review.Result{}, nil
+	}
 	result, err := s.validateSpec(ctx, request, app, field.NewPath("spec"), func(options validate.SparkOptions) (field.ErrorList, []string) {
 		return validate.SparkApplication(app, options)
 	})
@@ -124,6 +136,8 @@ func rerunWarning(app, old *spark.SparkApplication) []string {
 	case equality.Semantic.DeepEqual(sparksubmit.WithoutControls(app.Spec), sparksubmit.WithoutControls(old.Spec)):
 	case sparksubmit.HasDriver(old.Status):
 		return []string{fmt.Sprintf(why, "stops the driver, and the application starts again")}
+	case sparksubmit.Finished(old.Status) && sparksubmit.Queued(app):
+		return []string{"spec: this edit runs nothing, because " + sparksubmit.QuotaReleased}
 	case sparksubmit.Finished(old.Status):
 		return []string{fmt.Sprintf(why, "runs the application again, although it has ended")}
 	}
@@ -152,7 +166,7 @@ func (s Spark) validateSpec(ctx context.Context, request *admissionv1.AdmissionR
 	}
 	base, found, err := checkWithDefaults(ctx, s.defaultsOf(request, &app.Spec), request.Namespace, path, func(base *spark.SparkApplicationSpec) (field.ErrorList, []string) {
 		errs, warnings := check(validate.SparkOptions{Full: full, Defaults: base})
-		if !full {
+		if !full || sparksubmit.IsServer(app) {
 			return errs, warnings
 		}
 		denied, ignored := s.Addons.CheckExposure(&sparksubmit.Merge(app, base, nil).Spec, path)
@@ -172,6 +186,9 @@ func (s Spark) validateSpec(ctx context.Context, request *admissionv1.AdmissionR
 	}
 	if len(found.Errors) == 0 && s.submits(&app.Spec) {
 		found.Add(s.checkNamespace(ctx, request, app, base, path))
+	}
+	if len(found.Errors) == 0 {
+		found.Warnings = append(found.Warnings, kueue.Warnings(app, base, path)...)
 	}
 	return review.Result{Denial: found.Errors, Warnings: found.Warnings}, nil
 }

@@ -25,7 +25,11 @@ func (s Spark) checkNamespace(ctx context.Context, request *admissionv1.Admissio
 	merged := sparksubmit.Merge(app, base, nil)
 	submission := sparksubmit.Preview(merged, sparksubmit.Input{})
 	if problem := s.accountProblem(ctx, request.Namespace, submission.Driver.Spec.ServiceAccountName, app); problem != "" {
-		found.Warn(path.Child("driver", "serviceAccount"), "%s", problem)
+		at := path.Child("driver", "serviceAccount")
+		if sparksubmit.IsServer(app) {
+			at = path.Child("server", "template", "spec", "serviceAccountName")
+		}
+		found.Warn(at, "%s", problem)
 	}
 	if s.Client == nil {
 		return found
@@ -37,7 +41,7 @@ func (s Spark) checkNamespace(ctx context.Context, request *admissionv1.Admissio
 	}
 	gang := quota.GangOf(submission, ranges)
 	// An edit replaces a run whose pods are still counted, and a schedule's runs come later.
-	startsNow := request.Operation == admissionv1.Create && request.Kind.Kind == spark.SparkApplicationKind && !ptr.Deref(app.Spec.Suspend, false)
+	startsNow := request.Operation == admissionv1.Create && request.Kind.Kind != spark.ScheduledSparkApplicationKind && !ptr.Deref(app.Spec.Suspend, false)
 	tooLarge := gang.TooLarge(quotas)
 	if ptr.Deref(merged.Spec.SparkConfigMap, "") != "" {
 		// Admission does not read that file, which may hold other sizes and limits.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/usher/usher/internal/modes"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -49,6 +50,8 @@ var All = []Route{
 	{"spark", "/validate/sparkapplications", spark.GroupVersion.WithKind(spark.SparkApplicationKind), admitting},
 	{"spark", "/mutate/scheduledsparkapplications", spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind), admitting},
 	{"spark", "/validate/scheduledsparkapplications", spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind), admitting},
+	{"spark", "/mutate/sparkconnects", v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind), admitting},
+	{"spark", "/validate/sparkconnects", v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind), admitting},
 	SparkPods,
 	{"experiments", "/mutate/experiments", katib.GroupVersion.WithKind("Experiment"), admitting},
 	{"experiments", "/validate/experiments", katib.GroupVersion.WithKind("Experiment"), admitting},

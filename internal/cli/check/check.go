@@ -18,6 +18,7 @@ import (
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/placement/placer"
 	"github.com/usher/usher/internal/spark/defaults"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 )
 
 // parallelObjects lets the registry lookups of many workloads overlap.
@@ -74,6 +75,8 @@ func (c *Checker) decide(ctx context.Context, object *manifest.Object, optedOut 
 	var warnings []string
 	if path, isSpark := sparkSpecPaths[object.GroupVersionKind()]; isSpark {
 		warnings, err = c.placeSpark(ctx, object, path)
+	} else if object.GroupVersionKind() == v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind) {
+		warnings, err = c.placeConnect(ctx, object)
 	} else if _, isWorkload := manifest.PodPath(object.GroupVersionKind().GroupKind()); isWorkload {
 		warnings, err = c.placeWorkload(ctx, object)
 	}

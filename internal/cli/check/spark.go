@@ -18,6 +18,7 @@ import (
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/spark/defaults"
 	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -35,6 +36,20 @@ func (c *Checker) placeSpark(ctx context.Context, object *manifest.Object, path 
 	if err != nil || len(decode.JSON(text, &app.Spec, nil)) > 0 {
 		return nil, err
 	}
+	return c.placeRoles(ctx, object, path, app)
+}
+
+// placeConnect places the server and the executors of a SparkConnect.
+func (c *Checker) placeConnect(ctx context.Context, object *manifest.Object) (warnings []string, err error) {
+	var connect v1alpha1.SparkConnect
+	text, err := json.Marshal(object.Object)
+	if err != nil || len(decode.JSON(text, &connect, nil)) > 0 {
+		return nil, err
+	}
+	return c.placeRoles(ctx, object, []string{"spec"}, sparksubmit.ServerApplication(&connect))
+}
+
+func (c *Checker) placeRoles(ctx context.Context, object *manifest.Object, path []string, app *v1beta2.SparkApplication) (warnings []string, err error) {
 	var base *v1beta2.SparkApplicationSpec
 	if sparksubmit.RunsHere(&app.Spec) {
 		// Admission has named invalid defaults.
@@ -47,10 +62,10 @@ func (c *Checker) placeSpark(ctx context.Context, object *manifest.Object, path 
 	input.SparkConfigMap, _ = c.configMaps.Get(ctx, app.Namespace, sparksubmit.SparkConfigMapName(app, base))
 	own, merged := sparksubmit.Preview(app, input), sparksubmit.Preview(sparksubmit.Merge(app, base, input.SparkConfigMap), input)
 	for _, role := range []sparkRole{
-		{v1beta2.RoleDriver, &app.Spec.Driver.SparkPodSpec, own.Driver, merged.Driver},
+		{sparksubmit.DriverField(app), &app.Spec.Driver.SparkPodSpec, own.Driver, merged.Driver},
 		{v1beta2.RoleExecutor, &app.Spec.Executor.SparkPodSpec, own.Executor, merged.Executor},
 	} {
-		said, err := c.placeRole(ctx, object, append(slices.Clone(path), role.name), role)
+		said, err := c.placeRole(ctx, object, append(slices.Clone(path), role.name), role, sparksubmit.IsServer(app))
 		if err != nil {
 			return nil, err
 		}
@@ -78,11 +93,15 @@ func (r sparkRole) dependsOnDefaults() bool {
 	return !equality.Semantic.DeepEqual(inputs(r.own), inputs(r.pod))
 }
 
-// placeRole writes a pod's placement into the role's fields at path.
-func (c *Checker) placeRole(ctx context.Context, object *manifest.Object, path []string, role sparkRole) (warnings []string, err error) {
+// placeRole writes a pod's placement into the role's fields at path, or into its template if it has no such fields.
+func (c *Checker) placeRole(ctx context.Context, object *manifest.Object, path []string, role sparkRole, inTemplate bool) (warnings []string, err error) {
 	pod := role.pod.DeepCopy()
-	// The role's affinity replaces that of its template, but its tolerations are added to the template's.
-	pod.Namespace, pod.Spec.Tolerations = object.GetNamespace(), role.fields.Tolerations
+	pod.Namespace = object.GetNamespace()
+	specPath, metaPath := slices.Concat(path, []string{"template", "spec"}), slices.Concat(path, []string{"template", "metadata"})
+	if pod.Spec.Tolerations = role.own.Spec.Tolerations; !inTemplate {
+		// The role's affinity replaces that of its template, but its tolerations are added to the template's.
+		specPath, metaPath, pod.Spec.Tolerations = path, path, role.fields.Tolerations
+	}
 	pod.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
 	sent, err := json.Marshal(pod)
 	if err != nil {
@@ -96,23 +115,28 @@ func (c *Checker) placeRole(ctx context.Context, object *manifest.Object, path [
 	if err != nil || !decided || role.dependsOnDefaults() {
 		return warnings, err
 	}
-	found, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
-	fields, _ := found.(map[string]any)
-	if fields == nil {
-		fields = map[string]any{}
-	}
+	fields := objectAt(object.Object, specPath...)
 	for _, name := range []string{"affinity", "tolerations"} {
 		delete(fields, name)
 		if value, found, _ := unstructured.NestedFieldNoCopy(placed, "spec", name); found {
 			fields[name] = value
 		}
 	}
-	annotations, _ := fields["annotations"].(map[string]any)
-	if annotations == nil {
-		annotations = map[string]any{}
+	objectAt(objectAt(object.Object, metaPath...), "annotations")[archfilter.Annotation] = record
+	return warnings, nil
+}
+
+// objectAt returns the object at a path, and first makes each one on the way that is missing or null.
+func objectAt(object map[string]any, path ...string) map[string]any {
+	for _, name := range path {
+		inner, _ := object[name].(map[string]any)
+		if inner == nil {
+			inner = map[string]any{}
+			object[name] = inner
+		}
+		object = inner
 	}
-	annotations[archfilter.Annotation], fields["annotations"] = record, annotations
-	return warnings, unstructured.SetNestedField(object.Object, fields, path...)
+	return object
 }
 
 // checkDefaults warns of a namespace's defaults that are invalid, even if the input has none of its applications.

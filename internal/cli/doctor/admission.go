@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -52,6 +53,7 @@ var probes = map[string]struct{ kind, spec string }{
 	"deployments":                {"Deployment", probeDeployment},
 	"sparkapplications":          {"SparkApplication", probeSpark},
 	"scheduledsparkapplications": {"ScheduledSparkApplication", `{"schedule": "@daily", "template": ` + probeSpark + `}`},
+	"sparkconnects":              {"SparkConnect", `{"sparkVersion": "4.0.0", "image": "registry.invalid/probe:0", "server": {}, "executor": {}}`},
 	"experiments":                {"Experiment", "{}"},
 	"trials":                     {"Trial", "{}"},
 	"suggestions":                {"Suggestion", "{}"},
@@ -113,6 +115,10 @@ func (c *checker) dryRun(ctx context.Context, w webhook) Finding {
 	// The answer counts even if something later, such as a policy or a quota, rejects the probe.
 	if slices.ContainsFunc(result.Warnings(), func(h utilnet.WarningHeader) bool { return h.Text == review.ProbeAnswer(w.route()) }) {
 		return passed("reached")
+	}
+	// The check of the CRDs says whether that matters.
+	if rule.Resources[0] == connects.Resource && apierrors.IsNotFound(result.Error()) {
+		return passed("not needed")
 	}
 	return c.explain(result.Error())
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/usher/usher/internal/kube/shape"
 	"github.com/usher/usher/internal/modes"
 	katibv1beta1 "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	sparkv1beta2 "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -28,9 +29,13 @@ type customKind struct {
 
 func (k customKind) crdName() string { return k.resource.GroupResource().String() }
 
+// connects are the one kind that Usher runs without, and runs with the Spark operator's CRD.
+var connects = v1alpha1.GroupVersion.WithResource("sparkconnects")
+
 var customKinds = []customKind{
 	{spark, sparkv1beta2.GroupVersion.WithResource("sparkapplications"), reflect.TypeFor[sparkv1beta2.SparkApplication]()},
 	{spark, sparkv1beta2.GroupVersion.WithResource("scheduledsparkapplications"), reflect.TypeFor[sparkv1beta2.ScheduledSparkApplication]()},
+	{spark, connects, reflect.TypeFor[v1alpha1.SparkConnect]()},
 	{experiments, katibv1beta1.GroupVersion.WithResource("experiments"), reflect.TypeFor[katibv1beta1.Experiment]()},
 	{experiments, katibv1beta1.GroupVersion.WithResource("trials"), reflect.TypeFor[katibv1beta1.Trial]()},
 	{experiments, katibv1beta1.GroupVersion.WithResource("suggestions"), reflect.TypeFor[katibv1beta1.Suggestion]()},
@@ -66,6 +71,10 @@ func (c *checker) evaluateCRD(kind customKind, crd *apiextensionsv1.CustomResour
 		fix = "install or upgrade the upstream operator, which owns the CRD in this mode, or set " + kind.component + ".mode to full or off"
 	}
 	switch {
+	case crd == nil && kind.resource == connects && !full:
+		return nil
+	case crd == nil && kind.resource == connects:
+		return []Finding{warning("the CRD %s is missing, so no Spark Connect server can be created", name).fix(install)}
 	case crd == nil:
 		return []Finding{failed("the CRD %s is missing", name).fix("%s", fix)}
 	case crd.DeletionTimestamp != nil:
@@ -118,7 +127,7 @@ func (c *checker) checkCRDOwners(ctx context.Context) []Finding {
 		switch {
 		case !c.Components[kind.component].is(modes.Full):
 			return c.evaluateCRD(kind, crd)
-		case crd != nil && crd.Labels["app.kubernetes.io/name"] != objectName:
+		case crd != nil && kind.resource != connects && crd.Labels["app.kubernetes.io/name"] != objectName:
 			return []Finding{warning("the CRD %s exists and is not the chart's, so Helm will refuse to install it", kind.crdName()).
 				fix("take it over with `helm install --take-ownership`, or set crds.install=false")}
 		}

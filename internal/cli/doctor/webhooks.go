@@ -30,7 +30,8 @@ func (c *checker) checkWebhooks(context.Context) []Finding {
 
 func (c *checker) evaluateRoute(r routes.Route) (problems []Finding) {
 	component := c.Components[r.Component]
-	hooks := slices.DeleteFunc(slices.Clone(c.ours), func(w webhook) bool { return w.route() != r.Path })
+	// The webhook for a Connect server's executors shares its route with that for all others, and must not stand in for it.
+	hooks := slices.DeleteFunc(slices.Clone(c.ours), func(w webhook) bool { return w.route() != r.Path || w.name == "spark-connect-pods.usher.dev" })
 	if len(hooks) == 0 {
 		return []Finding{failed("no webhook calls %s, which %s needs in the mode %s", r.Path, r.Component, component.mode).fix(reapply)}
 	}

@@ -23,6 +23,8 @@ func (c *Client) Rerun(ctx context.Context, name string) error {
 	switch {
 	case !sparksubmit.RunsHere(&app.Spec):
 		return fmt.Errorf("%s is managed by %s, so Usher cannot run it: delete it and create it again", name, *app.Spec.ManagedBy)
+	case sparksubmit.Queued(app) && sparksubmit.Finished(app.Status):
+		return fmt.Errorf("%s cannot run again, because %s", name, sparksubmit.QuotaReleased)
 	case sparksubmit.Killed(app):
 		return fmt.Errorf("%s is kept from running by a label: first run `kubectl -n %s label sparkapp %[1]s %[3]s-`", name, c.namespace, v1beta2.LabelApplicationState)
 	}

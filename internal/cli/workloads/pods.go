@@ -22,6 +22,7 @@ import (
 	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -31,6 +32,7 @@ var (
 	daemonSetKind  = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
 	replicaSetKind = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 	scheduleKind   = spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind).GroupKind()
+	connectKind    = v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind).GroupKind()
 	experimentKind = katib.GroupVersion.WithKind("Experiment").GroupKind()
 	trialKind      = katib.GroupVersion.WithKind("Trial").GroupKind()
 )
@@ -51,6 +53,12 @@ func (c *collector) podsOf(ctx context.Context, object *unstructured.Unstructure
 		return c.sparkPods(ctx, object, "spec")
 	case scheduleKind:
 		return c.sparkPods(ctx, object, "spec", "template")
+	case connectKind:
+		var connect v1alpha1.SparkConnect
+		if err := convert(object.Object, &connect); err != nil {
+			return nil, err
+		}
+		return c.applicationPods(ctx, object.GetKind(), sparksubmit.ServerApplication(&connect))
 	case experimentKind:
 		return c.experimentPods(ctx, object)
 	}
@@ -115,6 +123,10 @@ func (c *collector) sparkPods(ctx context.Context, object *unstructured.Unstruct
 	if err := convert(spec, &app.Spec); err != nil {
 		return nil, err
 	}
+	return c.applicationPods(ctx, object.GetKind(), app)
+}
+
+func (c *collector) applicationPods(ctx context.Context, kind string, app *spark.SparkApplication) ([]PodSet, error) {
 	var base *spark.SparkApplicationSpec
 	if sparksubmit.RunsHere(&app.Spec) {
 		base = c.defaultsOf(ctx, app.Namespace)
@@ -124,7 +136,7 @@ func (c *collector) sparkPods(ctx context.Context, object *unstructured.Unstruct
 		// Most hold only logging settings, so the spec alone is a better answer than none.
 		var err error
 		if input.SparkConfigMap, err = c.configMap(ctx, app.Namespace, name); err != nil {
-			c.warn("%s %s is sized without its sparkConfigMap: %v", object.GetKind(), app.Name, err)
+			c.warn("%s %s is sized without its sparkConfigMap: %v", kind, app.Name, err)
 		}
 	}
 	submission := sparksubmit.Preview(sparksubmit.Merge(app, base, input.SparkConfigMap), input)

@@ -20,6 +20,7 @@ import (
 	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/manifest"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -38,6 +39,7 @@ var (
 		batchv1.SchemeGroupVersion.WithResource("jobs"),
 		spark.GroupVersion.WithResource("scheduledsparkapplications"),
 		spark.GroupVersion.WithResource("sparkapplications"),
+		v1alpha1.GroupVersion.WithResource("sparkconnects"),
 		katib.GroupVersion.WithResource("experiments"),
 		katib.GroupVersion.WithResource("trials"),
 	}

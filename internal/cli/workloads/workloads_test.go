@@ -139,6 +139,10 @@ func TestWorkloads(t *testing.T) {
 				"ScheduledSparkApplication/s 6500m 1[spark] 3[worker]", "SparkApplication/a 6500m 1[spark] 3[worker]", "SparkApplication/conf 3000m 1[conf] 2[conf]",
 			},
 		},
+		"a Connect server": {
+			[]string{object("sparkoperator.k8s.io/v1alpha1", "SparkConnect", "bi", "", "spec: {image: spark, server: {cores: 3}}")},
+			[]string{"SparkConnect/bi 5000m 1[spark] 2[spark]"},
+		},
 		"an experiment and its trial": {
 			[]string{
 				experiment(`{min: "0", max: "1"}`, "trialSpec: "+argsJob),

@@ -3,6 +3,8 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -71,5 +73,24 @@ func Trim[T any](trim func(T) T) toolscache.TransformFunc {
 			return trim(typed), nil
 		}
 		return object, nil
+	}
+}
+
+// LeaderCache lets metrics be read from a manager's cache. It is empty unless this replica leads, so each series has one source.
+type LeaderCache struct{ reader atomic.Pointer[client.Reader] }
+
+// Follow uses the manager's cache until the manager stops.
+func (c *LeaderCache) Follow(mgr manager.Manager) error {
+	var reader client.Reader = mgr.GetCache()
+	c.reader.Store(&reader)
+	return OnStop(mgr, func() { c.reader.CompareAndSwap(&reader, nil) })
+}
+
+// List fills a list with the cache's own objects, which must not be changed. A cache that is still filling leaves it empty.
+func (c *LeaderCache) List(list client.ObjectList) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if reader := c.reader.Load(); reader != nil {
+		_ = (*reader).List(ctx, list, client.UnsafeDisableDeepCopy)
 	}
 }

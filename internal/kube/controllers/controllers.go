@@ -46,6 +46,14 @@ func Result(after time.Duration, err error) (reconcile.Result, error) {
 	return reconcile.Result{RequeueAfter: after}, nil
 }
 
+// Sooner returns the shorter of two waits. One that is not positive is no wait at all.
+func Sooner(wait, other time.Duration) time.Duration {
+	if other > 0 && (wait == 0 || other < wait) {
+		return other
+	}
+	return wait
+}
+
 // OnStop calls stopped when the manager stops, as it does at the end of a term of leadership.
 func OnStop(mgr manager.Manager, stopped func()) error {
 	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
@@ -74,6 +82,12 @@ func (c Clients) RecordEvents(regarding client.Object, events ...eventnote.Event
 	for _, e := range events {
 		c.Events.Eventf(regarding, e.Related, e.Type, e.Reason, e.Action, "%s", e.Note)
 	}
+}
+
+// DeleteSame deletes an object and what it owns, but no later one of the same name. It is no error if the object is gone.
+func (c Clients) DeleteSame(ctx context.Context, object client.Object) error {
+	same := client.Preconditions{UID: new(object.GetUID())}
+	return client.IgnoreNotFound(c.Client.Delete(ctx, object, same, client.PropagationPolicy(metav1.DeletePropagationBackground)))
 }
 
 // DeleteUnchanged deletes an object and what it owns, unless it has changed since it was read.

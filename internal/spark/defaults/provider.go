@@ -51,6 +51,19 @@ func (p Provider) For(ctx context.Context, namespace string) (*v1beta2.SparkAppl
 	return p.With(configMap)
 }
 
+// SparkConfigMap reads the sparkConfigMap that an application will have with its defaults. It returns nil if there is none.
+func (p Provider) SparkConfigMap(ctx context.Context, app *v1beta2.SparkApplication, base *v1beta2.SparkApplicationSpec) (*corev1.ConfigMap, error) {
+	name := sparksubmit.SparkConfigMapName(app, base)
+	if name == "" {
+		return nil, nil
+	}
+	configMap := &corev1.ConfigMap{}
+	if err := p.Reader.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: name}, configMap); err != nil {
+		return nil, fmt.Errorf("reading the sparkConfigMap %s: %w", name, err)
+	}
+	return configMap, nil
+}
+
 // forTheReason stands for a message that could quote the ConfigMap.
 const forTheReason = "for the reason, give the text to `usher check --spark-defaults`"
 

@@ -3,6 +3,7 @@ package quota
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,3 +125,8 @@ func Add(total, each corev1.ResourceList, times int32) corev1.ResourceList {
 	}
 	return sum
 }
+
+var besidePods = regexp.MustCompile(`(configmaps|services|persistentvolumeclaims|requests\.storage)$`)
+
+// BesidePods reports whether a resource is taken by the objects that come with a pod, and not by the pod.
+func BesidePods(name corev1.ResourceName) bool { return besidePods.MatchString(string(name)) }

@@ -21,10 +21,7 @@ const serviceAnnotationPrefix = "spark.kubernetes.driver.service.annotation."
 func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.Path) (denied field.ErrorList, warnings []string) {
 	var found fielderrors.List
 	check := func(asked v1beta2.SparkUIConfiguration, path *field.Path, hasIngress bool) {
-		if kind := ptr.Deref(asked.ServiceType, ""); !o.allowsType(kind) {
-			found.Deny(field.Invalid(path.Child("serviceType"), kind,
-				"is not allowed in this cluster: use ClusterIP, or ask for it to be added to the value spark.allow.serviceTypes"))
-		}
+		found.Deny(o.checkType(ptr.Deref(asked.ServiceType, ""), path.Child("serviceType"))...)
 		found.Deny(o.checkServiceAnnotations(asked.ServiceAnnotations, path.Child("serviceAnnotations"), "")...)
 		if !hasIngress {
 			return
@@ -50,6 +47,13 @@ func (o Options) CheckExposure(spec *v1beta2.SparkApplicationSpec, path *field.P
 	return slices.Concat(found.Errors,
 		o.checkServiceAnnotations(spec.Driver.ServiceAnnotations, path.Child("driver", "serviceAnnotations"), ""),
 		o.checkServiceAnnotations(spec.SparkConf, path.Child("sparkConf"), serviceAnnotationPrefix)), found.Warnings
+}
+
+func (o Options) checkType(kind corev1.ServiceType, path *field.Path) field.ErrorList {
+	if o.allowsType(kind) {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(path, kind, "is not allowed in this cluster: use ClusterIP, or ask for it to be added to the value spark.allow.serviceTypes")}
 }
 
 // checkServiceAnnotations treats each key that has the prefix as an annotation.

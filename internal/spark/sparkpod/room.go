@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
@@ -18,6 +21,7 @@ import (
 	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/spark/quota"
 	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -35,6 +39,11 @@ func Quotas(ctx context.Context, reader client.Reader, namespace string) ([]core
 		return nil, fmt.Errorf("listing each ResourceQuota: %w", err)
 	}
 	return quotas.Items, nil
+}
+
+// OverQuota reports whether the API server refused an object because a ResourceQuota has no room for it.
+func OverQuota(err error) bool {
+	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota: ")
 }
 
 // Size returns what a submission takes and the quotas of its namespace, and notes on the driver what its executors take.
@@ -64,8 +73,8 @@ func awaited(driver metav1.Object, seen, alive int) (demand quota.Demand) {
 }
 
 // Lacking returns what a namespace has too little of for a driver and its first executors, or nil. Executors that other drivers
-// have yet to create count as there: seen says how many each has had. Callers in one namespace must take turns until their driver exists.
-func (i *Inspector) Lacking(ctx context.Context, driver *corev1.Pod, gang quota.Gang, seen func(driver metav1.Object) int) (*quota.Shortage, error) {
+// have yet to create count as there. Callers in one namespace must take turns until their driver exists.
+func (i *Inspector) Lacking(ctx context.Context, driver *corev1.Pod, gang quota.Gang) (*quota.Shortage, error) {
 	// The order of the reads errs towards too little room: an executor is first awaited, then counted twice, and then in the quota alone.
 	var drivers metav1.PartialObjectMetadataList
 	drivers.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PodList"))
@@ -90,8 +99,23 @@ func (i *Inspector) Lacking(ctx context.Context, driver *corev1.Pod, gang quota.
 		if other.Name == driver.Name && other.Labels[v1beta2.LabelSubmissionID] == driver.Labels[v1beta2.LabelSubmissionID] {
 			return nil, nil
 		}
-		reserved = append(reserved, awaited(&other, seen(&other), alive[other.UID]))
+		reserved = append(reserved, awaited(&other, i.executorsSeen(ctx, &other), alive[other.UID]))
 	}
 	quotas, err := Quotas(ctx, i.live, driver.Namespace)
 	return quota.Lacking(quotas, reserved, gang.Driver, gang.Executors), err
+}
+
+// executorsSeen counts the executors that a driver has had. A Connect server keeps no such count, so its first are awaited only for a while.
+func (i *Inspector) executorsSeen(ctx context.Context, driver metav1.Object) int {
+	const serverStart = 5 * time.Minute
+	labels := driver.GetLabels()
+	if labels[v1beta2.LabelSparkRole] == v1alpha1.RoleServer && time.Since(driver.GetCreationTimestamp().Time) > serverStart {
+		return math.MaxInt32
+	}
+	var app v1beta2.SparkApplication
+	err := i.cache.Get(ctx, client.ObjectKey{Namespace: driver.GetNamespace(), Name: labels[v1beta2.LabelAppName]}, &app)
+	if err != nil || app.Status.SubmissionID != labels[v1beta2.LabelSubmissionID] {
+		return 0
+	}
+	return len(app.Status.ExecutorState)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -88,6 +89,30 @@ func WhyFailed(pod *corev1.Pod) string {
 	}
 	// Alerts that were written for the Spark operator match these words.
 	return Explain(fmt.Sprintf("%s failed with ExitCode: %d, Reason: %s", container, exit.ExitCode, exit.Reason), exit.Message, Explain(Disruption(pod)))
+}
+
+// WithCause adds to the message of a failure the cause that the log gave, which may be "".
+func WithCause(message, cause string) string {
+	// This leaves room for the cause after a long termination message.
+	const maxExit = 400
+	if cause == "" {
+		return message
+	}
+	return Explain(message[:min(len(message), maxExit)], cause)
+}
+
+// StartDeadline returns when a pending pod has had long enough to start, or zero while no limit applies. why is what holds it up.
+// The time starts when a node takes the pod, as until then it is in a queue.
+func StartDeadline(pod *corev1.Pod, why string, timeout time.Duration) time.Time {
+	if pod.Status.StartTime == nil || timeout == 0 || why == "" && Initializing(pod) {
+		return time.Time{}
+	}
+	return pod.Status.StartTime.Add(timeout)
+}
+
+// WhyNotStarted is like WhyFailed, for a pod that has passed its StartDeadline.
+func WhyNotStarted(why string, timeout time.Duration) string {
+	return fmt.Sprintf("did not start within %s: %s", timeout, cmp.Or(why, "its container was not created; the pod's Events name any volume that did not mount"))
 }
 
 // Dismissed reports whether an executor exited because it was deleted, which is how a driver scales down.

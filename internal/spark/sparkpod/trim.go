@@ -6,8 +6,12 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/usher/usher/internal/spark/sparksubmit"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
+
+// SpecAnnotation holds, on a Connect server's pod and Service, a hash of the spec that each was made from.
+const SpecAnnotation = "usher.dev/spec-hash"
 
 // Trim keeps what Usher reads of a pod. There may be tens of thousands of executors in a cache.
 func Trim(pod *corev1.Pod) *corev1.Pod {
@@ -36,11 +40,20 @@ func Trim(pod *corev1.Pod) *corev1.Pod {
 	} {
 		kept.Labels[key] = pod.Labels[key]
 	}
-	if demand, found := pod.Annotations[demandAnnotation]; found {
-		kept.Annotations = map[string]string{demandAnnotation: demand}
+	if name := pod.Labels[v1alpha1.LabelConnectName]; name != "" {
+		kept.Labels[v1alpha1.LabelConnectName] = name
+	}
+	for _, key := range []string{demandAnnotation, SpecAnnotation} {
+		if value, found := pod.Annotations[key]; found {
+			metav1.SetMetaDataAnnotation(&kept.ObjectMeta, key, value)
+		}
+	}
+	server := pod.Labels[v1beta2.LabelSparkRole] == v1alpha1.RoleServer
+	if server {
+		kept.Status.PodIP = pod.Status.PodIP
 	}
 	for _, condition := range pod.Status.Conditions {
-		if unscheduled(condition) || disrupted(condition) {
+		if unscheduled(condition) || disrupted(condition) || server && condition.Type == corev1.PodReady {
 			kept.Status.Conditions = append(kept.Status.Conditions, condition)
 		}
 	}

@@ -57,6 +57,10 @@ func Complete(executor *corev1.Pod, application func() (*v1beta2.SparkApplicatio
 			return err
 		}
 	default:
+		// An executor of the Spark operator's Connect server names no application.
+		if executor.Labels[v1beta2.LabelAppName] == "" {
+			return nil
+		}
 		app, err := application()
 		if err != nil {
 			return err

@@ -21,14 +21,7 @@ const (
 func (b *builder) buildDriver(executorTemplate string) {
 	r, c := b.driverRole(), b.conf
 	p := b.newPod(r, b.readTemplate(r))
-	p.mountScratch()
-	p.applyConf()
-	p.addEnv(corev1.EnvVar{Name: "SPARK_DRIVER_BIND_ADDRESS", ValueFrom: &corev1.EnvVarSource{
-		FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "status.podIP"},
-	}})
-	p.spark().Args = append(p.spark().Args, b.arguments()...)
-	p.applyPython()
-	p.applyHadoop()
+	p.startDriver(confDir)
 	b.buildService(p)
 
 	templateMap, propertiesMap := b.resourcePrefix()+"-driver-podspec-conf-map", "spark-drv-"+b.uniqueID()+"-conf-map"
@@ -39,6 +32,30 @@ func (b *builder) buildDriver(executorTemplate string) {
 	p.setEnv(confDirEnv, confDir)
 
 	p.finish()
+	p.completeDriver(templateDir + "/" + templateFile)
+	b.addConfigMap(templateMap, map[string]string{templateKey: executorTemplate}, b.path.Child("executor"))
+	b.addConfigMap(propertiesMap, map[string]string{propertiesFile: FormatProperties(c.properties())}, c.path)
+}
+
+// startDriver makes the pod run Spark with the properties file in a folder.
+func (p *pod) startDriver(propertiesDir string) {
+	p.mountScratch()
+	p.applyConf()
+	p.addEnv(podIP("SPARK_DRIVER_BIND_ADDRESS"))
+	p.spark().Args = append(p.spark().Args, p.b.arguments(propertiesDir)...)
+	p.applyPython()
+	p.applyHadoop()
+}
+
+func podIP(variable string) corev1.EnvVar {
+	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{
+		FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "status.podIP"},
+	}}
+}
+
+// completeDriver checks and names the pod, and sets the last properties.
+func (p *pod) completeDriver(executorTemplatePath string) {
+	b, c := p.b, p.b.conf
 	p.checkSizes()
 	p.normalizeHeap()
 	p.dropShadowedEnv()
@@ -48,10 +65,8 @@ func (b *builder) buildDriver(executorTemplate string) {
 		b.DenyInvalid(c.origin(keyDriverPodName), p.Name, validation.IsDNS1123Subdomain(p.Name))
 	}
 	b.out.Driver = p.Pod
-
 	p.setDriverProperties()
-	b.addConfigMap(templateMap, map[string]string{templateKey: executorTemplate}, b.path.Child("executor"))
-	b.addConfigMap(propertiesMap, map[string]string{propertiesFile: FormatProperties(c.properties())}, c.path)
+	c.put(k8s+"executor.podTemplateFile", executorTemplatePath)
 }
 
 // finish applies all that comes after Spark's own steps.
@@ -70,7 +85,6 @@ func (p *pod) setDriverProperties() {
 	c.put(k8s+"submitInDriver", "true")
 	c.put(k8s+"namespace", b.app.Namespace)
 	c.put(keyDriverPodName, p.Name)
-	c.put(k8s+"executor.podTemplateFile", templateDir+"/"+templateFile)
 	// The driver resolves the packages, and the official images give it no home to cache them in.
 	if dirs := p.scratchDirs(); c.has("spark.jars.packages") && len(dirs) > 0 {
 		c.putDefault("spark.jars.ivy", dirs[0]+"/.ivy2")

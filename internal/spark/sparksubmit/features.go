@@ -60,13 +60,14 @@ func (p *pod) applyImage() {
 	b, c, spark := p.b, p.b.conf, p.spark()
 	roleKey, sharedKey := p.role.k8sKey("container.image"), k8s+"container.image"
 	// Spark would fail rather than take the template's.
-	if !c.has(roleKey) && !c.has(sharedKey) && spark.Image != "" {
+	// For a Connect server, the Spark operator prefers it.
+	if (IsServer(b.app) || !c.has(roleKey) && !c.has(sharedKey)) && spark.Image != "" {
 		c.set(roleKey, spark.Image, p.sparkPath.Child("image"))
 	}
 	key := c.first(roleKey, sharedKey)
 	spark.Image = c.literal(key)
 	if !c.has(key) {
-		b.Deny(field.Required(b.path.Child("image"), "name an image that holds Spark, here or in both driver.image and executor.image"))
+		b.Deny(field.Required(b.path.Child("image"), "name an image that holds Spark, here or for both roles"))
 	} else {
 		b.DenyInvalid(c.origin(key), c.settings[key].value, ValidateImageName(c.settings[key].value))
 	}
@@ -117,7 +118,12 @@ func (p *pod) ownLabels() map[string]string {
 	for _, label := range b.conf.under(p.role.k8sKey("label.")) {
 		_, reserved := labels[label.name]
 		if reserved || !p.role.isDriver() && slices.Contains([]string{v1beta2.LabelSparkExecutorID, resourceProfileLabel}, label.name) {
-			b.Deny(field.Forbidden(label.origin, "Spark sets this label itself and refuses another value: remove it"))
+			// When Kueue evicts an application, it copies the template's labels, among which Spark accepts these.
+			if _, inTemplate := p.Labels[label.name]; inTemplate && Queued(b.app) {
+				delete(b.conf.settings, p.role.k8sKey("label.")+label.name)
+			} else {
+				b.Deny(field.Forbidden(label.origin, "Spark sets this label itself and refuses another value: remove it"))
+			}
 			continue
 		}
 		if !b.version.before(spark40) {
@@ -168,7 +174,9 @@ func (p *pod) applyScheduling() {
 func (p *pod) applyEnv() {
 	b := p.b
 	// spark-submit would name the user that ran it, which is this one in the Spark operator's image.
-	p.setEnv("SPARK_USER", cmp.Or(ptr.Deref(b.spec.ProxyUser, ""), "spark"))
+	if !IsServer(b.app) {
+		p.setEnv("SPARK_USER", cmp.Or(ptr.Deref(b.spec.ProxyUser, ""), "spark"))
+	}
 	p.setEnv("SPARK_APPLICATION_ID", b.applicationID())
 	for _, variable := range b.conf.under(p.role.envPrefix) {
 		b.DenyInvalid(variable.origin, variable.name, validation.IsRelaxedEnvVarName(variable.name))

@@ -55,7 +55,10 @@ func (b *builder) gatherConf() {
 	setMap(c, k8s+"driver.service.label.", spec.Driver.ServiceLabels, driver.path.Child("serviceLabels"))
 	setMap(c, k8s+"driver.service.annotation.", spec.Driver.ServiceAnnotations, driver.path.Child("serviceAnnotations"))
 	b.gatherRole(executor)
-	setField(c, keyInstances, spec.Executor.Instances, executor.path.Child("instances"))
+	// When Kueue evicts an application that lacks the field, it writes 0.
+	if !Queued(b.app) || ptr.Deref(spec.Executor.Instances, 0) != 0 {
+		setField(c, keyInstances, spec.Executor.Instances, executor.path.Child("instances"))
+	}
 	setField(c, k8s+"executor.deleteOnTermination", spec.Executor.DeleteOnTermination, executor.path.Child("deleteOnTermination"))
 }
 

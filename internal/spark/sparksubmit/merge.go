@@ -2,11 +2,14 @@ package sparksubmit
 
 import (
 	"cmp"
+	"encoding/json"
 	"reflect"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/dump"
@@ -25,6 +28,10 @@ func Merge(own *v1beta2.SparkApplication, base *v1beta2.SparkApplicationSpec, sp
 		return merged
 	}
 	base = base.DeepCopy()
+	if Queued(own) {
+		keepTemplate(&merged.Spec.Driver.SparkPodSpec, base.Driver.Template)
+		keepTemplate(&merged.Spec.Executor.SparkPodSpec, base.Executor.Template)
+	}
 	owned := origins(own, sparkConfigMap)
 	yieldImages(owned, base)
 	// The two kinds of selector cannot be combined.
@@ -36,14 +43,40 @@ func Merge(own *v1beta2.SparkApplication, base *v1beta2.SparkApplicationSpec, sp
 	}
 	// Removing a field can reveal a property of base that it hid.
 	for range 2 {
-		for key, offered := range origins(&v1beta2.SparkApplication{Spec: *base}, nil) {
+		for key, offered := range origins(&v1beta2.SparkApplication{TypeMeta: own.TypeMeta, Spec: *base}, nil) {
 			if path, found := owned[key]; found && path != offered {
-				unset(reflect.ValueOf(base).Elem(), strings.TrimPrefix(offered, "spec."))
+				unset(reflect.ValueOf(base).Elem(), strings.TrimPrefix(strings.Replace(offered, "spec.server.", "spec.driver.", 1), "spec."))
 			}
 		}
 	}
 	fill(reflect.ValueOf(&merged.Spec).Elem(), reflect.ValueOf(base).Elem())
 	return merged
+}
+
+// keepTemplate keeps the template that Kueue adds for its scheduling gates from hiding a default one.
+func keepTemplate(role *v1beta2.SparkPodSpec, fallback *runtime.RawExtension) {
+	if fallback == nil || role.Template == nil || TemplateWithoutGates(role.Template) != nil {
+		return
+	}
+	// Both have been decoded before, when they were admitted.
+	stub, _ := Template(role.Template, nil)
+	template, _ := Template(fallback, nil)
+	template.Spec.SchedulingGates = append(template.Spec.SchedulingGates, stub.Spec.SchedulingGates...)
+	if text, err := json.Marshal(template); err == nil {
+		role.Template = &runtime.RawExtension{Raw: text}
+	}
+}
+
+// TemplateWithoutGates returns a pod template without its scheduling gates, or nil if it then only names Spark's container.
+func TemplateWithoutGates(raw *runtime.RawExtension) *corev1.PodTemplateSpec {
+	template, errs := Template(raw, nil)
+	template.Spec.SchedulingGates = nil
+	for _, containers := range [][]corev1.Container{nil, {{Name: v1beta2.DriverContainerName}}, {{Name: v1beta2.ExecutorContainerName}}} {
+		if len(errs) == 0 && equality.Semantic.DeepEqual(template, &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: containers}}) {
+			return nil
+		}
+	}
+	return template
 }
 
 // SparkConfigMapName names the sparkConfigMap that Merge will leave in own, and that it needs, or is "".

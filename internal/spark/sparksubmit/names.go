@@ -5,9 +5,12 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"fmt"
 	"regexp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
@@ -21,6 +24,9 @@ func ApplicationID(submissionID string) string { return "spark-" + digest(submis
 
 // DriverPodName returns the name of the application's driver, which is the same in every run.
 func DriverPodName(app *v1beta2.SparkApplication) string {
+	if IsServer(app) {
+		return ServerName(app.Name)
+	}
 	return cmp.Or(ptr.Deref(app.Spec.Driver.PodName, ""), app.Spec.SparkConf[keyDriverPodName], app.Name+"-driver")
 }
 
@@ -61,4 +67,17 @@ func volumeName(object, suffix string) string {
 		return name
 	}
 	return FitName(asLabel(object)+"-"+digest(object)[:8], suffix)
+}
+
+// Hash identifies a spec. As a map it is encoded in the order of its keys, whatever the order of the type's fields.
+func Hash[T any](spec *T) (string, error) {
+	tree, err := runtime.DefaultUnstructuredConverter.ToUnstructured(spec)
+	sum := sha256.New()
+	if err == nil {
+		err = json.NewEncoder(sum).Encode(tree)
+	}
+	if err != nil {
+		return "", fmt.Errorf("hashing the spec: %w", err)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16]), nil
 }

@@ -24,7 +24,7 @@ type role struct {
 }
 
 func (b *builder) driverRole() role {
-	return role{v1beta2.RoleDriver, v1beta2.DriverContainerName, k8s + "driverEnv.", &b.spec.Driver.SparkPodSpec, b.path.Child("driver")}
+	return role{v1beta2.RoleDriver, v1beta2.DriverContainerName, k8s + "driverEnv.", &b.spec.Driver.SparkPodSpec, b.path.Child(DriverField(b.app))}
 }
 
 func (b *builder) executorRole() role {
@@ -112,6 +112,10 @@ func (b *builder) newPod(r role, template *corev1.PodTemplateSpec) *pod {
 	p.taken[slot{uniqueContainer, spark.Name}] = p.sparkPath
 	p.Spec.Containers = slices.Insert(slices.Delete(p.Spec.Containers, p.sparkIndex, p.sparkIndex+1), 0, spark)
 	p.sparkIndex = 0
+	if IsServer(b.app) {
+		// The Spark operator's example has only the old name of this field.
+		p.Spec.ServiceAccountName = cmp.Or(p.Spec.ServiceAccountName, p.Spec.DeprecatedServiceAccount)
+	}
 	// Thousands of applications' Services would overflow the environment of every pod beside them.
 	p.Spec.EnableServiceLinks = cmp.Or(p.Spec.EnableServiceLinks, new(false))
 	return p

@@ -129,12 +129,16 @@ func (b *builder) checkURI(text string, origin *field.Path) {
 }
 
 // arguments are those of the image's entrypoint, which runs spark-submit in client mode.
-func (b *builder) arguments() []string {
+func (b *builder) arguments(propertiesDir string) []string {
 	args := []string{v1beta2.RoleDriver}
 	if user := ptr.Deref(b.spec.ProxyUser, ""); user != "" {
 		args = append(args, "--proxy-user", user)
 	}
-	args = append(args, "--properties-file", confDir+"/"+propertiesFile)
+	args = append(args, "--properties-file", propertiesDir+"/"+propertiesFile)
+	if IsServer(b.app) && !b.version.before(spark40) {
+		// Under the Spark operator, a server reads the spark-defaults.conf of its pod.
+		args = append(args, "--load-spark-defaults")
+	}
 	if b.program.class != "" {
 		args = append(args, "--class", b.program.class)
 	}

@@ -42,9 +42,15 @@ func (p *pod) limit(name corev1.ResourceName, quantity resource.Quantity, origin
 func (p *pod) applySizes() {
 	c, r := p.b.conf, p.role
 	if given := p.spark().Resources; !given.Requests.Cpu().IsZero() || !given.Requests.Memory().IsZero() || !given.Limits.Memory().IsZero() {
-		p.b.Warn(p.sparkPath.Child("resources"), "Spark replaces the CPU request and the memory here: set coreRequest, memory and memoryLimit in %s", r.path)
+		instead := "coreRequest, memory and memoryLimit"
+		if IsServer(p.b.app) {
+			instead = "cores and memory"
+		}
+		p.b.Warn(p.sparkPath.Child("resources"), "Spark replaces the CPU request and the memory here: set %s in %s", instead, r.path)
 	}
-	memory := *resource.NewQuantity((p.heapMiB()+p.nonHeapMiB())*mebibyte, resource.BinarySI)
+	heap := p.heapMiB()
+	put(&p.b.out.HeapMiB, r.name, heap)
+	memory := *resource.NewQuantity((heap+p.nonHeapMiB())*mebibyte, resource.BinarySI)
 	p.request(corev1.ResourceMemory, memory, c.origin(r.key("memory")))
 	p.limit(corev1.ResourceMemory, memory, c.origin(r.key("memory")))
 
@@ -166,7 +172,11 @@ func (p *pod) checkSizes() {
 		}
 		fix := "raise the limit or lower the request"
 		if name == corev1.ResourceCPU && !p.b.conf.has(p.role.k8sKey("request.cores")) {
-			fix = "raise the limit, or set " + p.role.path.Child("coreRequest").String()
+			smaller := p.role.path.Child("coreRequest")
+			if IsServer(p.b.app) {
+				smaller = p.b.conf.origin(p.role.k8sKey("request.cores"))
+			}
+			fix = "raise the limit, or set " + smaller.String()
 		}
 		p.b.Deny(field.Invalid(cmp.Or(p.sized[sizing{true, name}], inTemplate), limit.String(), fmt.Sprintf(
 			"the %s limit is below the request of %s that follows from %s: %s", name, &request, cmp.Or(p.sized[sizing{false, name}], inTemplate), fix)))

@@ -84,7 +84,7 @@ func (b *builder) checkPythonVersion() {
 
 func (b *builder) initialExecutors() int32 {
 	c := b.conf
-	if !c.boolean(keyDynamic+"enabled", false) {
+	if b.out.Dynamic = c.boolean(keyDynamic+"enabled", false); !b.out.Dynamic {
 		// This is the field's default, which an application with a sparkConfigMap does not get. Spark's own is 2.
 		c.putDefault(keyInstances, "1")
 		return c.count(keyInstances, 1, 1)

@@ -19,8 +19,13 @@ const (
 	defaultUIPort           = 4040
 	defaultConnectPort      = 15002
 
+	rpcPortName          = "driver-rpc-port"
 	blockManagerPortName = "blockmanager"
-	keyBlockManagerPort  = "spark.blockManager.port"
+	uiPortName           = "spark-ui"
+	connectPortName      = "spark-connect"
+
+	keyConnectPort      = "spark.connect.grpc.binding.port"
+	keyBlockManagerPort = "spark.blockManager.port"
 )
 
 // driverPort is a port that the driver listens on, and the property that moves it. At 0 the driver picks one at random.
@@ -34,18 +39,31 @@ func (b *builder) driverPorts() []driverPort {
 	read := func(name, key string, fallback int32) driverPort {
 		return driverPort{name, key, c.port(key, fallback, 0)}
 	}
-	rpc := read("driver-rpc-port", "spark.driver.port", defaultDriverPort)
+	rpc := read(rpcPortName, "spark.driver.port", defaultDriverPort)
 	blocks := read(blockManagerPortName, c.first("spark.driver.blockManager.port", keyBlockManagerPort), defaultBlockManagerPort)
-	ui := read("spark-ui", "spark.ui.port", defaultUIPort)
+	ui := read(uiPortName, "spark.ui.port", defaultUIPort)
 	c.putDefault(rpc.key, strconv.Itoa(int(rpc.number)))
 	c.putDefault("spark.driver.blockManager.port", strconv.Itoa(int(blocks.number)))
 	if c.boolean("spark.ui.enabled", true) {
 		b.out.UIPort = ui.number
 	}
-	if b.version.before(spark41) {
+	if b.version.before(spark41) && !IsServer(b.app) {
 		return []driverPort{rpc, blocks, ui}
 	}
-	return []driverPort{rpc, blocks, ui, read("spark-connect", "spark.connect.grpc.binding.port", defaultConnectPort)}
+	return []driverPort{rpc, blocks, ui, read(connectPortName, keyConnectPort, defaultConnectPort)}
+}
+
+// openPorts returns the ports whose number is known, and denies two with the same.
+func (b *builder) openPorts() []driverPort {
+	ports := slices.DeleteFunc(b.driverPorts(), func(port driverPort) bool { return port.number == 0 })
+	used := map[int32]driverPort{}
+	for _, port := range ports {
+		if other, taken := used[port.number]; taken {
+			b.Deny(field.Invalid(b.conf.origin(port.key), port.number, "is also "+b.conf.origin(other.key).String()+": each needs its own port"))
+		}
+		used[port.number] = port
+	}
+	return ports
 }
 
 // buildService makes the headless Service by which executors find the driver, and opens its ports on the pod.
@@ -71,15 +89,7 @@ func (b *builder) buildService(driver *pod) {
 	}
 	b.setOwnerLabels(service.Labels)
 
-	used := map[int32]driverPort{}
-	for _, port := range b.driverPorts() {
-		if port.number == 0 {
-			continue
-		}
-		if other, taken := used[port.number]; taken {
-			b.Deny(field.Invalid(c.origin(port.key), port.number, "is also "+c.origin(other.key).String()+": each needs its own port"))
-		}
-		used[port.number] = port
+	for _, port := range b.openPorts() {
 		driver.addPort(corev1.ContainerPort{Name: port.name, ContainerPort: port.number}, nil)
 		service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{Name: port.name, Port: port.number, TargetPort: intstr.FromInt32(port.number)})
 	}

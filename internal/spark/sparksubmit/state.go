@@ -20,6 +20,14 @@ func Killed(app *v1beta2.SparkApplication) bool {
 	return app.Labels[v1beta2.LabelApplicationState] == string(v1beta2.KilledState)
 }
 
+// Queued reports whether Kueue decides when an application runs.
+func Queued(app *v1beta2.SparkApplication) bool {
+	return app.Labels[v1beta2.LabelQueueName] != "" && !IsServer(app)
+}
+
+// QuotaReleased says why a queued application that has finished does not run again.
+const QuotaReleased = "Kueue never admits an application again once it has ended: delete it and create it again"
+
 // Finished reports whether an application is in a state that only an edit ends.
 func Finished(status v1beta2.SparkApplicationStatus) bool {
 	state := status.AppState.State

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/kube/fielderrors"
+	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
@@ -39,8 +40,12 @@ type Submission struct {
 	Claims     []*corev1.PersistentVolumeClaim
 	// Executor previews the size and scheduling of the pods that the driver will make. It is not to be created.
 	Executor *corev1.Pod
+	// HeapMiB is the heap of each role.
+	HeapMiB map[string]int64
 	// InitialExecutors is how many of them the driver asks for at first.
 	InitialExecutors int32
+	// Dynamic is set if it may later ask for more, or fewer.
+	Dynamic bool
 	// ExecutorClaims preview the claims that the driver will make for each of them.
 	ExecutorClaims []*corev1.PersistentVolumeClaim
 	// NetworkPolicy is the one that spark-submit creates from Spark 4.2, or nil.
@@ -92,7 +97,7 @@ type builder struct {
 
 func newBuilder(app *v1beta2.SparkApplication, path *field.Path, input Input) *builder {
 	app = app.DeepCopy()
-	v1beta2.SetSparkApplicationDefaults(app)
+	setDefaults(app)
 	return builderOf(app, path, input)
 }
 
@@ -109,14 +114,20 @@ func builderOf(app *v1beta2.SparkApplication, path *field.Path, input Input) *bu
 
 func (b *builder) build() *Submission {
 	b.gatherConf()
+	if IsServer(b.app) {
+		b.gatherServerConf()
+	}
 	b.refuseUnsupported()
 	b.readProgram()
 	b.checkRuntimeConf()
 	b.out.InitialExecutors = b.initialExecutors()
 	b.configureMonitoring()
-	template := b.buildExecutor()
-	b.buildDriver(template)
-	b.buildNetworkPolicy()
+	if template := b.buildExecutor(); IsServer(b.app) {
+		b.buildServer(template)
+	} else {
+		b.buildDriver(template)
+		b.buildNetworkPolicy()
+	}
 	if len(b.spec.DriverIngressOptions) > maxObjectsPerKind {
 		b.Deny(field.TooMany(b.path.Child("driverIngressOptions"), len(b.spec.DriverIngressOptions), maxObjectsPerKind))
 	}
@@ -129,19 +140,25 @@ func (b *builder) build() *Submission {
 
 // ObjectMeta returns the metadata of an object that belongs to one submission of app.
 func ObjectMeta(app *v1beta2.SparkApplication, submissionID, name string) metav1.ObjectMeta {
+	kind := v1beta2.GroupVersion.WithKind(v1beta2.SparkApplicationKind)
+	if IsServer(app) {
+		kind = app.GroupVersionKind()
+	}
 	return metav1.ObjectMeta{
-		Name:      name,
-		Namespace: app.Namespace,
-		Labels:    submissionLabels(app, submissionID),
-		OwnerReferences: []metav1.OwnerReference{
-			*metav1.NewControllerRef(app, v1beta2.GroupVersion.WithKind(v1beta2.SparkApplicationKind)),
-		},
+		Name:            name,
+		Namespace:       app.Namespace,
+		Labels:          submissionLabels(app, submissionID),
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(app, kind)},
 	}
 }
 
 func submissionLabels(app *v1beta2.SparkApplication, submissionID string) map[string]string {
+	name := v1beta2.LabelAppName
+	if IsServer(app) {
+		name = v1alpha1.LabelConnectName
+	}
 	return map[string]string{
-		v1beta2.LabelAppName:            app.Name,
+		name:                            app.Name,
 		v1beta2.LabelSubmissionID:       submissionID,
 		v1beta2.LabelLaunchedByOperator: "true",
 	}

@@ -1,14 +1,8 @@
 package schedule
 
 import (
-	"context"
-	"sync/atomic"
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -17,8 +11,7 @@ import (
 // Metrics are read from the schedules' statuses at each scrape, so they outlast a change of leader.
 type Metrics struct {
 	misses *prometheus.Desc
-	// cache is nil unless this replica leads, so that each series has one source.
-	cache atomic.Pointer[client.Reader]
+	cache  controllers.LeaderCache
 }
 
 // NewMetrics registers the metrics, so a process calls it once.
@@ -30,24 +23,13 @@ func NewMetrics(registerer prometheus.Registerer) *Metrics {
 	return m
 }
 
-func (m *Metrics) countFrom(mgr manager.Manager) error {
-	var cache client.Reader = mgr.GetCache()
-	m.cache.Store(&cache)
-	return controllers.OnStop(mgr, func() { m.cache.CompareAndSwap(&cache, nil) })
-}
-
 // Describe implements prometheus.Collector.
 func (m *Metrics) Describe(descriptions chan<- *prometheus.Desc) { descriptions <- m.misses }
 
 // Collect implements prometheus.Collector.
 func (m *Metrics) Collect(metrics chan<- prometheus.Metric) {
-	// A cache that is still filling must not hold up a scrape.
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
 	var schedules v1beta2.ScheduledSparkApplicationList
-	if cache := m.cache.Load(); cache == nil || (*cache).List(ctx, &schedules, client.UnsafeDisableDeepCopy) != nil {
-		return
-	}
+	m.cache.List(&schedules)
 	for i := range schedules.Items {
 		s := &schedules.Items[i]
 		// Nothing could end its alert.

@@ -43,7 +43,7 @@ func SetupWithOptions(mgr manager.Manager, options Options) error {
 		return err
 	}
 	if options.Metrics != nil {
-		if err := options.Metrics.countFrom(mgr); err != nil {
+		if err := options.Metrics.cache.Follow(mgr); err != nil {
 			return err
 		}
 	}

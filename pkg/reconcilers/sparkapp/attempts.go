@@ -34,8 +34,6 @@ func (p *plan) interrupt(reason string) {
 
 // failedAttempt describes a driver that has failed, and returns the application's message.
 func (p *plan) failedAttempt() (attempt v1beta2.Attempt, message string) {
-	// This leaves room in the message for the cause, after a long termination message.
-	const maxExit = 400
 	message, failure := "driver "+sparkpod.WhyFailed(p.driver), p.findings.Failure
 	attempt = v1beta2.Attempt{Cause: cmp.Or(failure.Cause, message), Log: failure.Lines}
 	attempt.Reason, _ = sparkpod.Disruption(p.driver)
@@ -43,8 +41,5 @@ func (p *plan) failedAttempt() (attempt v1beta2.Attempt, message string) {
 		attempt.ExitCode, attempt.Reason = new(exit.ExitCode), cmp.Or(attempt.Reason, exit.Reason)
 	}
 	attempt.Reason = cmp.Or(attempt.Reason, "Error")
-	if failure.Cause != "" {
-		message = sparkpod.Explain(message[:min(len(message), maxExit)], failure.Cause)
-	}
-	return attempt, message
+	return attempt, sparkpod.WithCause(message, failure.Cause)
 }

@@ -143,8 +143,7 @@ func (r *reconciler) deleteOwned(ctx context.Context, app *v1beta2.SparkApplicat
 
 func (r *reconciler) delete(ctx context.Context, kind schema.GroupVersionKind, object *metav1.PartialObjectMetadata) error {
 	object.SetGroupVersionKind(kind)
-	err := r.Client.Delete(ctx, object, client.Preconditions{UID: &object.UID}, client.PropagationPolicy(metav1.DeletePropagationBackground))
-	if client.IgnoreNotFound(err) != nil {
+	if err := r.DeleteSame(ctx, object); err != nil {
 		return fmt.Errorf("deleting the %s %s: %w", kind.Kind, object.Name, err)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -28,6 +29,8 @@ const (
 	complete
 	// halt stops the pods that have outlived their run.
 	halt
+	// vacate deletes the pods of a run that Kueue still counts.
+	vacate
 	// expire deletes the application.
 	expire
 )
@@ -40,10 +43,15 @@ type plan struct {
 	events []eventnote.Event
 	// wait is the time until another step is due though nothing changes, or zero.
 	wait time.Duration
+	// vacated is set if the driver has ended, or is gone, because Usher stopped it.
+	vacated bool
 }
 
 func decide(in input) *plan {
 	p := &plan{input: in, status: *in.app.Status.DeepCopy()}
+	if p.readShownState(); p.queued() && p.vacating() {
+		return p
+	}
 	// While the label is there an edit is not recorded, so it takes effect once the label is removed.
 	if sparksubmit.Killed(p.app) {
 		p.kill()
@@ -51,10 +59,16 @@ func decide(in input) *plan {
 	}
 	p.status.SpecHash, p.status.ObservedGeneration = p.specHash, p.app.Generation
 	p.status.ObservedRerun = cmp.Or(p.app.Annotations[v1beta2.AnnotationRerun], p.status.ObservedRerun)
-	switch {
-	case p.edited():
+	switch asked := p.status.ObservedRerun != p.app.Status.ObservedRerun; {
+	case p.queued() && sparksubmit.Finished(p.status):
+		if p.retain(); asked {
+			p.events = append(p.events, eventnote.Warning(applicationWarning, "Not running again, because %s", sparksubmit.QuotaReleased))
+		}
+	case p.edited() && !p.queued():
 		p.invalidate()
-	case p.status.ObservedRerun != p.app.Status.ObservedRerun && p.begun():
+	case p.edited() && !asked:
+		p.followEdit()
+	case asked && p.begun():
 		p.interrupt("Rerun")
 		p.zeroCounters()
 		p.rerun("The annotation " + v1beta2.AnnotationRerun + " has changed")
@@ -70,7 +84,10 @@ func (p *plan) advance() {
 		p.retain()
 	case sparksubmit.HasDriver(p.status):
 		// A run that has ended keeps its result, even if it was suspended meanwhile.
-		if p.follow(); sparksubmit.HasDriver(p.status) {
+		if !p.vacated {
+			p.follow()
+		}
+		if sparksubmit.HasDriver(p.status) {
 			p.supervise()
 		}
 	case state == v1beta2.SucceedingState || state == v1beta2.FailingState || state == v1beta2.FailedSubmissionState:
@@ -150,6 +167,8 @@ func (p *plan) kill() {
 	p.enter(v1beta2.KilledState, eventnote.Warning(applicationKilled, "Killed by the label %s", v1beta2.LabelApplicationState))
 }
 
+const killedByLabel = "the run was killed by the label " + v1beta2.LabelApplicationState
+
 // retain keeps a finished application for its time to live.
 func (p *plan) retain() {
 	if p.status.TerminationTime.IsZero() {
@@ -186,10 +205,6 @@ func (p *plan) due(moment time.Time) bool {
 }
 
 // recheck plans another step, unless one is due sooner or the time is not positive.
-func (p *plan) recheck(after time.Duration) {
-	if after > 0 && (p.wait == 0 || after < p.wait) {
-		p.wait = after
-	}
-}
+func (p *plan) recheck(after time.Duration) { p.wait = controllers.Sooner(p.wait, after) }
 
 func (p *plan) suspended() bool { return ptr.Deref(p.app.Spec.Suspend, false) }

@@ -2,7 +2,6 @@ package sparkapp
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -90,19 +89,16 @@ func (p *plan) noteDriver(driver *corev1.Pod, phase corev1.PodPhase) {
 	}
 }
 
-// awaitStart says why the driver has not started. The timeout starts when a node takes the pod, as until then it is in a queue.
+// awaitStart says why the driver has not started.
 func (p *plan) awaitStart() {
 	why := eventnote.Truncate(cmp.Or(p.findings.Obstacle, sparkpod.WhyPending(p.driver)))
 	if why != "" && why != p.status.AppState.ErrorMessage {
 		p.events = append(p.events, eventnote.Warning(driverPending, "Driver %s is pending: %s", p.driver.Name, why))
 	}
 	p.status.AppState = v1beta2.ApplicationState{State: v1beta2.SubmittedState, ErrorMessage: why}
-	since := p.driver.Status.StartTime
-	if since == nil || p.startTimeout == 0 || why == "" && sparkpod.Initializing(p.driver) || !p.due(since.Add(p.startTimeout)) {
-		return
+	if deadline := sparkpod.StartDeadline(p.driver, why, p.startTimeout); !deadline.IsZero() && p.due(deadline) {
+		p.fail(v1beta2.Attempt{Reason: "StartTimeout"}, "driver "+sparkpod.WhyNotStarted(why, p.startTimeout))
 	}
-	why = cmp.Or(why, "its container was not created; the pod's Events name any volume that did not mount")
-	p.fail(v1beta2.Attempt{Reason: "StartTimeout"}, fmt.Sprintf("driver did not start within %s: %s", p.startTimeout, why))
 }
 
 func (p *plan) fail(attempt v1beta2.Attempt, why string) {

@@ -1,13 +1,9 @@
 package sparkapp
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/google/uuid"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -19,16 +15,8 @@ const hashVersion = "v1:"
 // hashSpec identifies a stored spec, except the fields whose change is no reason to run again.
 func hashSpec(spec v1beta2.SparkApplicationSpec) (string, error) {
 	spec = sparksubmit.WithoutControls(spec)
-	// As a map it is encoded in the order of its keys, whatever the order of the types' fields.
-	tree, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&spec)
-	sum := sha256.New()
-	if err == nil {
-		err = json.NewEncoder(sum).Encode(tree)
-	}
-	if err != nil {
-		return "", fmt.Errorf("hashing the spec: %w", err)
-	}
-	return fmt.Sprintf("%s%x", hashVersion, sum.Sum(nil)[:16]), nil
+	hash, err := sparksubmit.Hash(&spec)
+	return hashVersion + hash, err
 }
 
 // edited reports whether the spec has changed since the status was written. Only a write of the spec

@@ -52,7 +52,7 @@ func classify(err error) error {
 	switch {
 	case temporary:
 		return err
-	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota: "):
+	case sparkpod.OverQuota(err):
 		return queuedError{waitFor("room: %s", err), sparkpod.RoomInterval}
 	case strings.Contains(err.Error(), "error looking up service account"):
 		return terminalError{fmt.Errorf("%w; create it, or list the namespace in the chart's spark.drivers.namespaces", err)}

@@ -3,18 +3,17 @@ package sparkapp
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/usher/usher/internal/spark/quota"
 	"github.com/usher/usher/internal/spark/sparkaddons"
 	"github.com/usher/usher/internal/spark/sparkpod"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -111,8 +110,8 @@ func (r *reconciler) whenThereIsRoom(ctx context.Context, p *plan, run *sparkadd
 	if p.status.Queue = &place; place.Behind != "" {
 		return queuedError{waitFor("room in the ResourceQuota %s, behind the application %s", strings.Join(place.ResourceQuotas, " and "), place.Behind), queueResync}
 	}
-	defer r.admitting.Wait(p.app.Namespace)()
-	short, err := r.inspector.Lacking(ctx, run.Driver, gang, func(driver metav1.Object) int { return r.executorsSeen(ctx, driver) })
+	defer r.Admitting.Wait(p.app.Namespace)()
+	short, err := r.inspector.Lacking(ctx, run.Driver, gang)
 	if err != nil {
 		return err
 	}
@@ -120,21 +119,10 @@ func (r *reconciler) whenThereIsRoom(ctx context.Context, p *plan, run *sparkadd
 		return create()
 	}
 	// What an interrupted submission has created would keep it from fitting for ever.
-	if besidePods.MatchString(string(short.Resource)) {
+	if quota.BesidePods(short.Resource) {
 		if _, err := r.cleanUp(ctx, p.app, ""); err != nil {
 			return err
 		}
 	}
 	return queuedError{waitFor("room for the driver and its first executors, which need %s", short), sparkpod.RoomInterval}
-}
-
-var besidePods = regexp.MustCompile(`(configmaps|services|persistentvolumeclaims|requests\.storage)$`)
-
-func (r *reconciler) executorsSeen(ctx context.Context, driver metav1.Object) int {
-	var app v1beta2.SparkApplication
-	err := r.Client.Get(ctx, client.ObjectKey{Namespace: driver.GetNamespace(), Name: driver.GetLabels()[v1beta2.LabelAppName]}, &app)
-	if err != nil || app.Status.SubmissionID != submissionOf(driver) {
-		return 0
-	}
-	return len(app.Status.ExecutorState)
 }

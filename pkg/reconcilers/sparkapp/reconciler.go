@@ -39,6 +39,8 @@ type Options struct {
 	HistoryURLFormat string
 	// ReadLogs lets the status quote the cause of a failure from the driver's log.
 	ReadLogs bool
+	// Admitting lets one driver of a namespace at a time look for room. Set it to take turns with another reconciler.
+	Admitting *turns.Keyed[string]
 }
 
 type reconciler struct {
@@ -46,8 +48,6 @@ type reconciler struct {
 	controllers.Clients
 	written   expectations.Store
 	inspector *sparkpod.Inspector
-	// admitting lets one application of a namespace at a time look for room.
-	admitting *turns.Keyed[string]
 	// retried holds the drivers whose extras were tried a moment ago.
 	retried *utilcache.Expiring
 }
@@ -110,6 +110,8 @@ func (r *reconciler) act(ctx context.Context, p *plan) error {
 		return nil
 	case halt:
 		return r.halt(ctx, p.input)
+	case vacate:
+		return r.vacate(ctx, p.input)
 	case expire:
 		// An edit since it was read may have started it again.
 		return expectations.StaleIfChanged(r.DeleteUnchanged(ctx, p.app))

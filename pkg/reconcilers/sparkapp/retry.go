@@ -22,8 +22,13 @@ const (
 func (p *plan) retryOrFinish() {
 	policy, state := p.app.Spec.RestartPolicy, p.status.AppState.State
 	switch {
-	case !p.retries():
+	// Kueue has taken its quota back. Only another controller, or an earlier release, shows it this state.
+	case p.queued() && p.app.Status.AppState.State == v1beta2.FailedSubmissionState:
 		p.finish()
+	case !p.retries():
+		if !p.holdsQuota() {
+			p.finish()
+		}
 	case p.suspended():
 		p.suspend()
 	case state == v1beta2.SucceedingState:

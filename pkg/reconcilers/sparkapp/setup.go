@@ -1,13 +1,13 @@
 package sparkapp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -15,9 +15,7 @@ import (
 	watch "sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/turns"
 	"github.com/usher/usher/internal/spark/sparkpod"
@@ -26,8 +24,6 @@ import (
 
 const (
 	workers = 8
-	// executorDelay lets many executors share one write of the status.
-	executorDelay = 250 * time.Millisecond
 )
 
 // Cache returns the options of a cache that holds only Spark's pods, and of those only what is read.
@@ -51,9 +47,10 @@ func Setup(mgr manager.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
+	options.Admitting = cmp.Or(options.Admitting, turns.NewKeyed[string](1))
 	r := &reconciler{
 		Options: options, Clients: controllers.ClientsOf(mgr, "usher"),
-		inspector: inspector, admitting: turns.NewKeyed[string](1), retried: utilcache.NewExpiring(),
+		inspector: inspector, retried: utilcache.NewExpiring(),
 	}
 	return builder.ControllerManagedBy(mgr).
 		Named("sparkapp").
@@ -63,29 +60,18 @@ func Setup(mgr manager.Manager, options Options) error {
 		Watches(&corev1.Pod{}, handler.Funcs{
 			CreateFunc: func(_ context.Context, e watch.CreateEvent, q controllers.Queue) {
 				term.charge(e.Object, 1)
-				enqueue(e.Object, q)
+				sparkpod.Enqueue(e.Object, v1beta2.LabelAppName, q)
 			},
 			UpdateFunc: func(_ context.Context, e watch.UpdateEvent, q controllers.Queue) {
 				term.charge(e.ObjectNew, 1)
 				term.charge(e.ObjectOld, -1)
-				enqueue(e.ObjectNew, q)
+				sparkpod.Enqueue(e.ObjectNew, v1beta2.LabelAppName, q)
 			},
 			DeleteFunc: func(_ context.Context, e watch.DeleteEvent, q controllers.Queue) {
 				term.charge(e.Object, -1)
-				enqueue(e.Object, q)
+				sparkpod.Enqueue(e.Object, v1beta2.LabelAppName, q)
 			},
 		}).
 		WithOptions(controllers.Options(workers, 100*time.Millisecond, 30*time.Second)).
 		Complete(r)
-}
-
-func enqueue(object client.Object, q controllers.Queue) {
-	pod := object.(*corev1.Pod)
-	request := reconcile.Request{NamespacedName: types.NamespacedName{Namespace: pod.Namespace, Name: pod.Labels[v1beta2.LabelAppName]}}
-	// A driver deletes an executor that has ended, so its exit must be read at once.
-	if pod.Labels[v1beta2.LabelSparkRole] == v1beta2.RoleExecutor && !kube.Ended(sparkpod.Phase(pod)) {
-		q.AddAfter(request, executorDelay)
-		return
-	}
-	q.Add(request)
 }

@@ -88,7 +88,8 @@ func (r *reconciler) build(ctx context.Context, p *plan, submission string) (*sp
 	if app.Namespace == r.OwnNamespace {
 		return nil, terminalError{fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", app.Namespace)}
 	}
-	base, err := defaults.Provider{Cluster: r.Defaults, Reader: r.Live}.For(ctx, app.Namespace)
+	provider := defaults.Provider{Cluster: r.Defaults, Reader: r.Live}
+	base, err := provider.For(ctx, app.Namespace)
 	if _, invalid := errors.AsType[defaults.InvalidError](err); invalid {
 		return nil, waitFor("valid defaults: %s", err)
 	} else if err != nil {
@@ -101,15 +102,10 @@ func (r *reconciler) build(ctx context.Context, p *plan, submission string) (*sp
 		}
 	}
 	input := sparksubmit.Input{SubmissionID: submission}
-	if name := sparksubmit.SparkConfigMapName(app, base); name != "" {
-		input.SparkConfigMap = &corev1.ConfigMap{}
-		err := r.Live.Get(ctx, client.ObjectKey{Namespace: app.Namespace, Name: name}, input.SparkConfigMap)
-		if apierrors.IsNotFound(err) {
-			return nil, waitFor("the ConfigMap %s, which spec.sparkConfigMap names, to be created", name)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading spec.sparkConfigMap: %w", err)
-		}
+	if input.SparkConfigMap, err = provider.SparkConfigMap(ctx, app, base); apierrors.IsNotFound(err) {
+		return nil, waitFor("the ConfigMap %s, which spec.sparkConfigMap names, to be created", sparksubmit.SparkConfigMapName(app, base))
+	} else if err != nil {
+		return nil, err
 	}
 	app = sparksubmit.Merge(app, base, input.SparkConfigMap)
 	v1beta2.SetSparkApplicationDefaults(app)

@@ -16,6 +16,9 @@ import (
 
 // summarize sets the parts of the status that follow from the rest.
 func (p *plan) summarize(historyURLFormat string) {
+	if p.queued() {
+		p.showToKueue()
+	}
 	s := &p.status
 	state, message := s.AppState.State, s.AppState.ErrorMessage
 	s.ExecutorCounts = countExecutors(s.ExecutorState)
@@ -30,7 +33,7 @@ func (p *plan) summarize(historyURLFormat string) {
 	switch {
 	case state == v1beta2.CompletedState:
 		completed = "Completed"
-	case state == v1beta2.KilledState:
+	case state == v1beta2.KilledState, message == killedByLabel:
 		failed = "Killed"
 	case state != v1beta2.FailedState:
 	case strings.HasPrefix(message, pastDeadline):
@@ -56,7 +59,7 @@ func (p *plan) summarize(historyURLFormat string) {
 
 func whyWaiting(s v1beta2.SparkApplicationStatus) (reason string) {
 	switch state := s.AppState.State; {
-	case s.Queue != nil:
+	case s.Queue != nil, strings.HasPrefix(s.AppState.ErrorMessage, awaitingKueue):
 		return "Queued"
 	case state == v1beta2.SubmittedState, state == v1beta2.PendingRerunState, state == v1beta2.ResumingState:
 		return "Starting"

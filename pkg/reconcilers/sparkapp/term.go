@@ -2,7 +2,7 @@ package sparkapp
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"iter"
 	"sync"
 	"time"
@@ -20,7 +20,7 @@ import (
 // term is what the metrics know during one term of leadership. A nil term has nothing.
 type term struct {
 	metrics *teamMetrics
-	cache   client.Reader
+	cache   controllers.LeaderCache
 
 	mu       sync.Mutex
 	accounts map[string]*account
@@ -34,22 +34,19 @@ type account struct {
 
 // begin makes the metrics follow the manager until it stops.
 func (m *teamMetrics) begin(mgr manager.Manager) (*term, error) {
-	t := &term{metrics: m, cache: mgr.GetCache(), accounts: map[string]*account{}}
+	t := &term{metrics: m, accounts: map[string]*account{}}
 	m.term.Store(t)
-	return t, controllers.OnStop(mgr, func() {
+	return t, errors.Join(t.cache.Follow(mgr), controllers.OnStop(mgr, func() {
 		t.settleAll(time.Now())
 		m.term.CompareAndSwap(t, nil)
-	})
+	}))
 }
 
 func (t *term) applications() iter.Seq[*v1beta2.SparkApplication] {
 	return func(yield func(*v1beta2.SparkApplication) bool) {
-		// A cache that is still filling must not hold up a scrape.
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-		defer cancel()
 		var apps v1beta2.SparkApplicationList
-		if t == nil || t.cache.List(ctx, &apps, client.UnsafeDisableDeepCopy) != nil {
-			return
+		if t != nil {
+			t.cache.List(&apps)
 		}
 		for i := range apps.Items {
 			if app := &apps.Items[i]; sparksubmit.RunsHere(&app.Spec) && !yield(app) {

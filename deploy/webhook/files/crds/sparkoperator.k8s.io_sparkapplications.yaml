@@ -6857,7 +6857,7 @@ spec:
                 type: string
               suspendedAttempts:
                 description: suspendedAttempts counts the executionAttempts that a
-                  suspension ended. They use no retry.
+                  suspension ended, or an edit in a queue of Kueue. They use no retry.
                 format: int32
                 type: integer
               terminationTime:

@@ -14,6 +14,9 @@ const (
 	LabelApplicationState = "spark-application-state"
 )
 
+// LabelQueueName names the LocalQueue in which Kueue holds an application until there is quota for it.
+const LabelQueueName = "kueue.x-k8s.io/queue-name"
+
 // AnnotationRerun runs an application again each time that it gets a new value.
 const AnnotationRerun = "usher.dev/rerun"
 

@@ -41,7 +41,7 @@ type SparkApplicationStatus struct {
 	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// Attempts are the last 10 attempts that have ended, oldest first.
 	Attempts []Attempt `json:"attempts,omitempty"`
-	// SuspendedAttempts counts the ExecutionAttempts that a suspension ended. They use no retry.
+	// SuspendedAttempts counts the ExecutionAttempts that a suspension ended, or an edit in a queue of Kueue. They use no retry.
 	SuspendedAttempts int32 `json:"suspendedAttempts,omitempty"`
 	// ExecutorCounts sums up ExecutorState.
 	ExecutorCounts *ExecutorCounts `json:"executorCounts,omitempty"`
