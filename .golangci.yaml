@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [live, record, upgrade]
+  build-tags: [live, peers, record, upgrade]
   allow-serial-runners: true
 linters:
   default: standard

@@ -19,7 +19,7 @@ CERT_MANAGER := hack/tools/certmanager
 SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' .ci hack)
 GENERATED = $(CRDS)/* pkg/apis/*/*/zz_generated.*.go deploy/webhook/values.schema.json docs/reference/*
 
-.PHONY: help build demo dev test test-race test-live test-upgrade test-faults fuzz bench lint crds generate verify spark-recordings image tools helm3
+.PHONY: help build demo dev test test-race test-live test-peers test-upgrade test-faults fuzz bench lint crds generate verify spark-recordings image tools helm3
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' Makefile
@@ -43,6 +43,11 @@ test-race: tools helm3 ## The same, with the race detector
 test-live: ## Run e2e/live on the cluster that KUBECONFIG names (see CONTRIBUTING.md)
 	USHER_HELM="$${USHER_HELM:-$$(hack/tool helm4)}" go test -tags live -count=1 -timeout 50m -v ./e2e/live $(ARGS)
 
+# The tools are found out here, because the cluster has no route to other hosts.
+test-peers: ## Run Usher beside the real Kueue and a real Connect client, in hack/cluster
+	USHER_KUEUE="$$(hack/tool kueue)" USHER_KUEUE_SOURCE="$$(hack/tool kueue-source)" USHER_CONNECT_CLIENT="$$(hack/tool connect-client)" \
+		hack/cluster go test -tags live,peers -count=1 -timeout 50m -v ./e2e/live -run TestPeer $(ARGS)
+
 test-upgrade: tools ## Upgrade from the first release, which is built from the git history
 	go test -tags upgrade -count=1 -timeout 20m ./e2e/chart -run FirstRelease
 
@@ -56,7 +61,7 @@ bench: tools ## Run the benchmarks, each beside its baseline
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 60m -v $(BENCH)
 
 lint: ## Run go vet, golangci-lint and shellcheck
-	go vet -tags live,record,upgrade $(PKGS)
+	go vet -tags live,peers,record,upgrade $(PKGS)
 	"$$(hack/tool golangci-lint)" run $(PKGS)
 	go -C $(CERT_MANAGER) vet .
 	lint=$$(hack/tool golangci-lint) && cd $(CERT_MANAGER) && "$$lint" run

@@ -3,18 +3,12 @@
 package live
 
 import (
-	"archive/tar"
-	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"testing"
 
-	"github.com/google/go-containerregistry/pkg/crane"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -97,33 +91,11 @@ func restrictedNamespace(t *testing.T) string {
 // pushTrainerImage adds to the shell image a bash, and an entrypoint that reports the r of its JSON argument as its loss.
 func pushTrainerImage(t *testing.T) string {
 	t.Helper()
-	var files bytes.Buffer
-	archive := tar.NewWriter(&files)
-	for name, script := range map[string]string{
-		"bin/bash": `exec sh "$@"`,
-		"train":    `echo "$4" | sed -n "s/^{\"r\": \"\([0-9]*\)\".*}$/{'train_loss': \1}/p"`,
-	} {
-		script = "#!/bin/sh\n" + script + "\n"
-		noError(t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(script))}))
-		_, err := io.WriteString(archive, script)
-		noError(t, err)
-	}
-	noError(t, archive.Close())
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil })
-	noError(t, err)
-
-	image, err := crane.Pull(shellImage(t), crane.Insecure)
-	noError(t, err)
-	image, err = mutate.AppendLayers(image, layer)
-	noError(t, err)
-	config, err := image.ConfigFile()
-	noError(t, err)
-	config.Config.Entrypoint = []string{"/train"}
-	image, err = mutate.Config(image, config.Config)
-	noError(t, err)
-	name := registryHost + "/trainer:latest"
-	noError(t, crane.Push(image, name, crane.Insecure))
-	return name
+	script := func(line string) []byte { return []byte("#!/bin/sh\n" + line + "\n") }
+	return pushImage(t, "trainer", "/train", map[string][]byte{
+		"bin/bash": script(`exec sh "$@"`),
+		"train":    script(`echo "$4" | sed -n "s/^{\"r\": \"\([0-9]*\)\".*}$/{'train_loss': \1}/p"`),
+	})
 }
 
 // installPyTorchJobKind serves the kind with no operator behind it.
