@@ -27,9 +27,7 @@ func SparkApplicationOver(object, old []byte, defaultsOf func(*spark.SparkApplic
 			}
 			// A client that replaces the object drops what was filled in. If that came back changed, the application would run again.
 			if isReapplied(app, stored) {
-				stored.Spec.Suspend, stored.Spec.TimeToLiveSeconds = app.Spec.Suspend, app.Spec.TimeToLiveSeconds
-				stored.Spec.ActiveDeadlineSeconds = app.Spec.ActiveDeadlineSeconds
-				app.Spec = stored.Spec
+				app.Spec = sparksubmit.WithControlsOf(stored.Spec, &app.Spec)
 				return
 			}
 			followProperties(&app.Spec, &stored.Spec)

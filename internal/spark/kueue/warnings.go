@@ -19,8 +19,11 @@ import (
 
 // Warnings says where Kueue reserves less than the pods of an application, whose spec is at path, request.
 func Warnings(app *v1beta2.SparkApplication, defaults *v1beta2.SparkApplicationSpec, path *field.Path) []string {
+	if !sparksubmit.Queued(app) {
+		return nil
+	}
 	// A schedule's runs are filled only when they are created.
-	if app = app.DeepCopy(); !sparksubmit.Queued(app) || Fill(app, defaults) != nil {
+	if app = app.DeepCopy(); Fill(app, defaults) != nil {
 		return nil
 	}
 	var found fielderrors.List

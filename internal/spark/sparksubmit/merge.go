@@ -89,7 +89,12 @@ func SparkConfigMapName(own *v1beta2.SparkApplication, base *v1beta2.SparkApplic
 
 // WithoutControls returns spec without the fields whose change is no reason to run again.
 func WithoutControls(spec v1beta2.SparkApplicationSpec) v1beta2.SparkApplicationSpec {
-	spec.Suspend, spec.TimeToLiveSeconds, spec.ActiveDeadlineSeconds = nil, nil, nil
+	return WithControlsOf(spec, &v1beta2.SparkApplicationSpec{})
+}
+
+// WithControlsOf returns spec with those fields taken from other.
+func WithControlsOf(spec v1beta2.SparkApplicationSpec, other *v1beta2.SparkApplicationSpec) v1beta2.SparkApplicationSpec {
+	spec.Suspend, spec.TimeToLiveSeconds, spec.ActiveDeadlineSeconds = other.Suspend, other.TimeToLiveSeconds, other.ActiveDeadlineSeconds
 	return spec
 }
 

@@ -1,6 +1,7 @@
 package sparksubmit
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,14 @@ import (
 // RunsHere reports whether an application is to be submitted in this cluster, and is not managed by another controller.
 func RunsHere(spec *v1beta2.SparkApplicationSpec) bool {
 	return ptr.Deref(spec.ManagedBy, v1beta2.ManagedByOperator) == v1beta2.ManagedByOperator
+}
+
+// CheckNamespace refuses Usher's own namespace, where a pod could take its rights.
+func CheckNamespace(namespace, own string) error {
+	if namespace == own {
+		return fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", namespace)
+	}
+	return nil
 }
 
 // Killed reports whether an application has the label that stops it and keeps it from running.

@@ -81,8 +81,8 @@ func (r *reconciler) plan(ctx context.Context, reader client.Reader, key types.N
 
 // checkMetadata returns why no run could be created.
 func (r *reconciler) checkMetadata(schedule *v1beta2.ScheduledSparkApplication) error {
-	if schedule.Namespace == r.OwnNamespace {
-		return fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", r.OwnNamespace)
+	if err := sparksubmit.CheckNamespace(schedule.Namespace, r.OwnNamespace); err != nil {
+		return err
 	}
 	run := newRun(schedule, r.Clock.Now())
 	if len(run.Name) > validation.LabelValueMaxLength {

@@ -22,9 +22,7 @@ import (
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-const (
-	workers = 8
-)
+const workers = 8
 
 // Cache returns the options of a cache that holds only Spark's pods, and of those only what is read.
 func Cache() cache.Options {

@@ -85,8 +85,8 @@ func (r *reconciler) launch(ctx context.Context, p *plan) error {
 
 func (r *reconciler) build(ctx context.Context, p *plan, submission string) (*sparkaddons.Run, error) {
 	app := p.app
-	if app.Namespace == r.OwnNamespace {
-		return nil, terminalError{fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", app.Namespace)}
+	if err := sparksubmit.CheckNamespace(app.Namespace, r.OwnNamespace); err != nil {
+		return nil, terminalError{err}
 	}
 	provider := defaults.Provider{Cluster: r.Defaults, Reader: r.Live}
 	base, err := provider.For(ctx, app.Namespace)

@@ -30,8 +30,8 @@ import (
 // build returns the objects of a new server.
 func (r *reconciler) build(ctx context.Context, p *plan) (*sparksubmit.Submission, error) {
 	app := sparksubmit.ServerApplication(p.connect)
-	if app.Namespace == r.OwnNamespace {
-		return nil, fmt.Errorf("namespace %s is Usher's own and runs no workload: use another", app.Namespace)
+	if err := sparksubmit.CheckNamespace(app.Namespace, r.OwnNamespace); err != nil {
+		return nil, err
 	}
 	provider := defaults.Provider{Cluster: r.Defaults, Reader: r.Live}
 	base, err := provider.For(ctx, app.Namespace)
