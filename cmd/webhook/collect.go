@@ -7,7 +7,8 @@ import (
 )
 
 func newCollectCommand() *cobra.Command {
-	return &cobra.Command{
+	var skipExisting bool
+	cmd := &cobra.Command{
 		Use:   "collect FILE",
 		Short: "Copy a trial's metrics file to standard output as it grows",
 		Long: "Copy a trial's metrics file to standard output as it grows, until told to stop.\n" +
@@ -15,7 +16,9 @@ func newCollectCommand() *cobra.Command {
 		Example: "  webhook collect /var/log/katib/metrics.log",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return sidecar.Follow(cmd.Context(), args[0], cmd.OutOrStdout())
+			return sidecar.Follow(cmd.Context(), args[0], skipExisting, cmd.OutOrStdout())
 		},
 	}
+	cmd.Flags().BoolVar(&skipExisting, "skip-existing", false, "Leave out what the file holds at the start")
+	return cmd
 }

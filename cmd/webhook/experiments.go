@@ -24,6 +24,7 @@ type experimentsFlags struct {
 	namespaces         []string
 	trialKinds         trialspec.Kinds
 	authorizeSubmitter bool
+	trustedSubmitters  []string
 	collectorImage     string
 	maxLogStreams      int
 }
@@ -34,6 +35,7 @@ func (f *experimentsFlags) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.namespaces, "experiments-namespaces", nil, "Limit experiments to these namespaces; the default is all")
 	flags.Var(&f.trialKinds, "trial-kinds", "The kinds that a trial may be, each as Kind.group")
 	flags.BoolVar(&f.authorizeSubmitter, "authorize-submitter", true, "Admit an Experiment only if its submitter may create its trials' kind and read its template's ConfigMap")
+	flags.StringSliceVar(&f.trustedSubmitters, "trusted-submitters", nil, "Users that --authorize-submitter does not check, such as the account of a UI that checks its own users")
 	flags.StringVar(&f.collectorImage, "collector-image", "", "Usher's own image, which the File metrics collector runs as a sidecar")
 	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The maximum number of trial logs to follow at once; the rest are polled")
 }
@@ -52,6 +54,7 @@ func (f *experimentsFlags) component(env server.Env) (server.Component, error) {
 		SparkDefaults:      f.spark.defaults(env),
 		Client:             env.Client,
 		AuthorizeSubmitter: f.authorizeSubmitter,
+		TrustedSubmitters:  f.trustedSubmitters,
 		Namespace:          env.Namespace,
 		ServiceAccount:     env.ServiceAccount,
 		CollectorImage:     f.collectorImage,

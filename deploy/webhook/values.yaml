@@ -144,6 +144,9 @@ experiments:
   namespaces: []
   # Admit an Experiment only if its submitter may create its trials' kind and read its template's ConfigMap.
   authorizeSubmitter: true
+  # Users that this check leaves out, because they check their own users. Katib's UI is `system:serviceaccount:kubeflow:katib-ui`.
+  # @schema {items: {type: string, pattern: '^[^,"]+$'}}
+  trustedSubmitters: []
   # The maximum number of trial logs that are streamed at the same time. The others are polled.
   # @schema {minimum: 1}
   maxLogStreams: 200
@@ -200,7 +203,7 @@ webhooks:
   annotations: {}
 
 rbac:
-  # Let users with the built-in `view`, `edit` and `admin` roles use the kinds of each component in `full` mode.
+  # Let users with the built-in `view`, `edit` and `admin` roles, or with Kubeflow's, use the kinds of each component in `full` mode.
   aggregate: true
 
 serviceAccount:

@@ -190,3 +190,12 @@ func TestCleanupRemovesOurGatesOnceTheServerHasGone(t *testing.T) {
 		t.Errorf("the pod's gates are %v, want only the other controller's", gates)
 	}
 }
+
+func TestKubeflowsRolesGatherTheUsersRights(t *testing.T) {
+	testenv.Must(t, helm4.upgrade(t, "{certs: {provider: self}, crds: {install: false}}"))
+	for role, verb := range map[string]string{"view": "list", "edit": "create"} {
+		verbs := kubectl(t, "", "get", "clusterroles", "--selector=rbac.authorization.kubeflow.org/aggregate-to-kubeflow-"+role+"=true",
+			`--output=jsonpath={.items[*].rules[?(@.resources[0]=="experiments")].verbs}`)
+		testenv.Contains(t, verbs, verb)
+	}
+}

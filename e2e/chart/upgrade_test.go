@@ -47,18 +47,19 @@ func buildFirstRelease(t *testing.T) (chart, program string) {
 	return filepath.Join(dir, "deploy", "webhook"), filepath.Join(dir, "webhook")
 }
 
-func installFirstRelease(t *testing.T, h helm, chart string) {
+func installFirstRelease(t *testing.T, h helm, chart string, flags ...string) {
 	t.Helper()
 	createNamespace(t, home, nil)
 	// CRDs outlive a release, so another test may have left today's.
 	deleteCRDs := func() {
-		kubectl(t, "", "delete", "--ignore-not-found", "crd", "sparkapplications.sparkoperator.k8s.io", "scheduledsparkapplications.sparkoperator.k8s.io", connectCRD)
+		kubectl(t, "", "delete", "--ignore-not-found", "crd", "sparkapplications.sparkoperator.k8s.io", "scheduledsparkapplications.sparkoperator.k8s.io", connectCRD,
+			"experiments.kubeflow.org", "trials.kubeflow.org", "suggestions.kubeflow.org")
 	}
 	deleteCRDs()
 	t.Cleanup(deleteCRDs)
 	t.Cleanup(func() { h.uninstall(t) })
-	_, err := h.run(nil, "install", "usher", chart, "--no-hooks", "--disable-openapi-validation", "--set=image.repository=registry.example/usher",
-		"--set=certs.provider=self,placement.mode=off,experiments.mode=off,mirroring.mode=off,webhooks.timeoutSeconds=30")
+	_, err := h.run(nil, append([]string{"install", "usher", chart, "--no-hooks", "--disable-openapi-validation", "--set=image.repository=registry.example/usher",
+		"--set=certs.provider=self,placement.mode=off,experiments.mode=off,mirroring.mode=off,webhooks.timeoutSeconds=30"}, flags...)...)
 	testenv.Must(t, err)
 }
 

@@ -1,6 +1,7 @@
 package experimentadmission_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -79,6 +80,25 @@ func TestFullMode(t *testing.T) {
 			testenv.Must(t, admin.Patch(ctx, exp, client.Merge))
 			testenv.Contains(t, admin.Patch(ctx, exp, mergePatch(`{"spec": {"objective": {"goal": 2}}}`)), "spec.objective: Forbidden: cannot change")
 		}
+	})
+
+	t.Run("a range over several decades", func(t *testing.T) {
+		for distribution, want := range map[katib.Distribution]bool{"": true, katib.DistributionUniform: false} {
+			exp := loadTyped(t, bowlExample, namespace)
+			exp.Spec.Parameters[0].FeasibleSpace = katib.FeasibleSpace{Min: "1e-5", Max: "0.1", Distribution: distribution}
+			warnings.Take()
+			testenv.Must(t, admin.Create(ctx, exp, client.DryRunAll))
+			if got := warnings.Take(); strings.Contains(got, "set logUniform") != want {
+				t.Errorf("with the distribution %q: warned %q", distribution, got)
+			}
+		}
+	})
+
+	t.Run("the client's search.categorical", func(t *testing.T) {
+		exp := load(t, tuneFunction, namespace)
+		parameter := map[string]any{"name": "o", "parameterType": "categorical", "feasibleSpace": map[string]any{"distribution": []any{"adam", "sgd"}}}
+		testenv.Must(t, unstructured.SetNestedSlice(exp.Object, []any{parameter}, "spec", "parameters"))
+		testenv.Contains(t, admin.Create(ctx, exp), "by mistake in search.categorical", "V1beta1FeasibleSpace(list=")
 	})
 
 	t.Run("only Usher writes Trials and Suggestions", func(t *testing.T) {

@@ -107,4 +107,26 @@ func testPermissions(t *testing.T, usher *testenv.Usher, shared string) {
 	grant(t, group, namespace, "create", "batch", "jobs")
 	testenv.Must(t, submit(inline))
 	testenv.Must(t, submit(kept))
+
+	// A warm start copies results that the submitter might not be allowed to read.
+	inline.Spec.WarmStartFrom = []string{"theirs"}
+	testenv.Contains(t, submit(inline), "may not list trials.kubeflow.org")
+}
+
+func TestTheAccountOfKatibsUI(t *testing.T) {
+	t.Parallel()
+	user, err := cluster.User("katib-ui", "katib-ui")
+	testenv.Must(t, err)
+	ui, warnings := strictClient(t, user.Config())
+	for flags, want := range map[string]string{"--experiments=admission": "in full mode", "--experiments=full --trusted-submitters=katib-ui": ""} {
+		namespace := cluster.Usher(t, strings.Fields(flags)...).Namespace
+		grant(t, "katib-ui", namespace, "create", "kubeflow.org", "experiments")
+		kept, _ := withConfigMap(t, "kept", namespace, namespace)
+		for _, exp := range []*katib.Experiment{loadTyped(t, tuneFunction, namespace), kept} {
+			testenv.Must(t, ui.Create(t.Context(), exp, client.DryRunAll))
+			if got := warnings.Take(); !strings.Contains(got, want) || (got == "") != (want == "") {
+				t.Errorf("%s, %s: warned %q, want %q", flags, exp.Name, got, want)
+			}
+		}
+	}
 }

@@ -160,7 +160,11 @@ func TestTrialsThatFailOrReportNothingFailTheExperiment(t *testing.T) {
 		t.Errorf("status: %+v", s)
 	}
 	testenv.Contains(t, exp.Status.Conditions.Get(v1beta1.ExperimentFailed).Message, "BackoffLimitExceeded: out of memory")
-	testenv.Contains(t, trialsOf(t, exp)[0].Status.Conditions.Get(v1beta1.TrialMetricsUnavailable).Message, `no finite value of "loss"`)
+	testenv.Contains(t, trialsOf(t, exp)[0].Status.Conditions.Get(v1beta1.TrialMetricsUnavailable).Message, `"loss" has no finite value`, "diverged")
+	crashed := trialsOf(t, exp)[1].Status
+	if crashed.LastFailure == nil || crashed.LastFailure.ExitCode != 1 || crashed.LastLines != "loss=0" || crashed.ObjectiveValue != "" {
+		t.Errorf("the crashed trial has %+v", crashed)
+	}
 	awaitMetrics(t, usher, map[string]float64{
 		"katib_experiment_failed_total": 1, "katib_trial_failed_total": 1, "katib_trial_metrics_unavailable_total": 1,
 	})

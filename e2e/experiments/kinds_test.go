@@ -66,7 +66,7 @@ func TestAKindThatIsInstalledLaterRunsAndIsReadThroughItsOwners(t *testing.T) {
 	job := jobOf(t, firstTrial(t, exp))
 	spec, _, err := unstructured.NestedMap(job.Object, "spec", "mpiReplicaSpecs", "Launcher")
 	testenv.Must(t, err)
-	testenv.Must(t, unstructured.SetNestedField(spec, "master", "template", "metadata", "labels", "training.kubeflow.org/job-role"))
+	testenv.Must(t, unstructured.SetNestedField(spec, "launcher", "template", "metadata", "labels", "training.kubeflow.org/job-role"))
 	launcher := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "batch/v1", "kind": "Job", "spec": spec}}
 	launcher.SetNamespace(namespace)
 	launcher.SetName(job.GetName() + "-launcher")
@@ -113,7 +113,7 @@ spec:
 		executors += instances
 		patchStatus(t, app, `{"applicationState":`+state+`}`)
 	}
-	awaitEnd(t, exp, budgetSpent)
+	awaitEnd(t, exp, "Failed/ExperimentFailed")
 	trials = trialsOf(t, exp)
 	if executors != 1+2 || exp.Status.TrialMetricsUnavailable != 1 || exp.Status.TrialsFailed != 1 {
 		t.Fatalf("%d executors in all; status: %+v", executors, exp.Status)
@@ -137,4 +137,34 @@ func TestADeletedJobRunsAgainUnlessItHadEnded(t *testing.T) {
 	testenv.Must(t, client.IgnoreNotFound(cluster.Client.Delete(t.Context(), job, background)))
 	await(t, trial, "failure", func() bool { return trial.Status.Conditions.IsTrue(v1beta1.TrialFailed) })
 	awaitJobs(t, exp.Namespace, 0)
+}
+
+// No webhook has given this pod the trial's label, and it is the launcher of an MPI runtime.
+func TestATrainJobsPodIsFoundByItsJobSet(t *testing.T) {
+	t.Parallel()
+	create(t, &manifest(t, testenv.LooseCRD("trainer.kubeflow.org", "v1alpha1", "TrainJob", "status: {}")).Unstructured)
+	usher, node := start(t, testnode.Bowl)
+	exp := builders.Experiment(usher.Namespace, "train", 1, 1)
+	exp.Spec.TrialTemplate.PrimaryContainerName = "node"
+	exp.Spec.TrialTemplate.TrialSpec = manifest(t, `
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+spec: {runtimeRef: {name: deepspeed}, trainer: {command: [train, "${trialParameters.x}", "${trialParameters.y}"]}}
+`)
+	testenv.Eventually(t, func() error { return cluster.Client.Create(t.Context(), exp) })
+	job := jobOf(t, firstTrial(t, exp))
+	pod := podOf(t, job, map[string]string{
+		"jobset.sigs.k8s.io/jobset-name": job.GetName(), "jobset.sigs.k8s.io/replicatedjob-name": "launcher", "batch.kubernetes.io/job-completion-index": "0",
+	}, "node")
+	patch(t, pod, `{"metadata":{"labels":{"`+v1beta1.LabelTrialName+`":null}}}`)
+	testenv.Must(t, cluster.Client.SubResource("binding").Create(t.Context(), pod, &corev1.Binding{Target: corev1.ObjectReference{Name: node.Name()}}))
+	log := node.LogOf(pod.Name)
+	log.Printf("loss=2")
+	log.Close()
+	patchStatus(t, pod, `{"phase":"Succeeded","containerStatuses":[{"name":"node","state":{"terminated":{"exitCode":0}}}]}`)
+	patchStatus(t, job, `{"conditions":[{"type":"Complete","status":"True"}]}`)
+	awaitEnd(t, exp, budgetSpent)
+	if got := trialsOf(t, exp)[0].Status.ObjectiveValue; got != "2" {
+		t.Errorf("the value is %q", got)
+	}
 }

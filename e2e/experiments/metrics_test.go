@@ -2,13 +2,18 @@ package experiments
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
@@ -44,6 +49,9 @@ func TestARestartLosesNoLineAndCountsNoneTwice(t *testing.T) {
 	want := []v1beta1.MetricSummary{{Name: "loss", Reports: 4, Min: "1", Max: "9", Latest: "3"}}
 	if diff := cmp.Diff(want, trial.Status.Collection.Metrics); diff != "" || len(trial.Status.Collection.Gaps) > 0 {
 		t.Errorf("gaps %q; metrics (-want +got):\n%s", trial.Status.Collection.Gaps, diff)
+	}
+	if got := curveOf(trial); got != "1:5 2:9 3:1 4:3" {
+		t.Errorf("the curve is %s", got)
 	}
 }
 
@@ -120,7 +128,8 @@ func TestMedianStopEndsATrialThatStartsBadly(t *testing.T) {
 	if s := exp.Status; s.TrialsEarlyStopped != 1 || s.TrialsSucceeded != 3 || stopped.Status.Observation.Metrics[0].Min != "5" {
 		t.Errorf("status: %+v; the stopped trial observed %+v", s, stopped.Status.Observation)
 	}
-	awaitJobs(t, exp.Namespace, 3)
+	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: stopped.Namespace, Name: stopped.Name}}
+	await(t, job, "the retained job suspended", func() bool { return *job.Spec.Suspend })
 }
 
 func TestLogsBeyondTheCapOnStreamsAreStillRead(t *testing.T) {
@@ -148,4 +157,62 @@ func TestLogsBeyondTheCapOnStreamsAreStillRead(t *testing.T) {
 			t.Errorf("%s: %d reports, want 2", trial.Name, got)
 		}
 	}
+}
+
+// curveOf returns the objective's points as "step:value ...".
+func curveOf(trial *v1beta1.Trial) string {
+	var points []string
+	if history := trial.Status.History; history != nil {
+		for _, p := range trialmetrics.Points(history, history.Curves[0]) {
+			points = append(points, fmt.Sprint(p.Step, ":", p.Value))
+		}
+	}
+	return strings.Join(points, " ")
+}
+
+func TestACurveGrowsWhileItsTrialRuns(t *testing.T) {
+	t.Parallel()
+	_, trial, log, _ := byHand(t)
+	log.Printf("loss=5")
+	await(t, trial, "the first point", func() bool { return curveOf(trial) == "1:5" })
+	log.Printf("loss=4")
+	log.Printf("loss=nan")
+	await(t, trial, "the others", func() bool { return curveOf(trial) == "1:5 2:4 3:NaN" })
+	if got := lastCondition(trial.Status.Conditions); got != "Diverged/NotFinite" {
+		t.Errorf("kubectl shows %s", got)
+	}
+}
+
+func TestASHAStopsTheTrialsThatRankLow(t *testing.T) {
+	t.Parallel()
+	// Those that are to be stopped never end by themselves.
+	reports := []string{"5 4 3", "6", "4 9", "nan", "1 1 1"}
+	var runs atomic.Int32
+	usher, node := start(t, func(ctx context.Context, c *testnode.Container) error {
+		losses := strings.Fields(reports[runs.Add(1)-1])
+		for _, loss := range losses {
+			c.Printf("loss=%s", loss)
+		}
+		if len(losses) < 3 {
+			<-ctx.Done()
+		}
+		return nil
+	})
+	exp := builders.Experiment(usher.Namespace, "asha", 5, 1)
+	exp.Spec.EarlyStopping = &v1beta1.EarlyStoppingSpec{AlgorithmName: "asha", AlgorithmSettings: []v1beta1.EarlyStoppingSetting{
+		{Name: "min_resource", Value: "1"}, {Name: "reduction_factor", Value: "2"},
+	}}
+	create(t, exp)
+
+	awaitEnd(t, exp, budgetSpent)
+	checkRanOnce(t, node, exp, 5)
+	trials := trialsOf(t, exp)
+	for i, want := range []string{"has succeeded", "At report 1, loss was 6. That ranks 2 of 2", "At report 2, loss was 9", "has diverged", "has succeeded"} {
+		conditions := trials[i].Status.Conditions
+		testenv.Contains(t, conditions[len(conditions)-1].Message, want)
+	}
+	if exp.Status.TrialsEarlyStopped != 3 || exp.Status.CurrentOptimalTrial.BestTrialName != trials[4].Name {
+		t.Errorf("status: %+v", exp.Status)
+	}
+	awaitJobs(t, exp.Namespace, 0)
 }

@@ -1,6 +1,8 @@
 package experiments
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"testing"
 
@@ -58,6 +60,44 @@ func TestAnExperimentThatKatibBeganIsFinished(t *testing.T) {
 	})
 }
 
+// Katib's job sends its metrics to Katib's database, which is gone.
+func TestATrialThatKatibLeftRunningIsRunAgain(t *testing.T) {
+	t.Parallel()
+	namespace := cluster.Namespace(t)
+	exp := builders.Experiment(namespace, "left", 1, 1)
+	exp.Spec.MaxFailedTrialCount = new(int32(1))
+	v1beta1.SetExperimentDefaults(exp)
+	create(t, exp)
+	trial := builders.Trial(exp, 0)
+	trial.Labels, trial.Spec.Labels = map[string]string{v1beta1.LabelExperimentName: exp.Name}, nil
+	trial.Spec.RunSpec = manifest(t, `{apiVersion: batch/v1, kind: Job, spec: {template: {spec: {restartPolicy: Never, containers: [{name: train, image: fit, command: [fit]}]}}}}`)
+	trial.Spec.RunSpec.SetNamespace(namespace)
+	trial.Spec.RunSpec.SetName(trial.Name)
+	create(t, trial)
+	patchStatus(t, trial, `{"conditions":[{"type":"Created","status":"True"},{"type":"Running","status":"True"}]}`)
+	katibs := trial.Spec.RunSpec.Unstructured.DeepCopy()
+	katibs.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(trial, v1beta1.GroupVersion.WithKind("Trial"))})
+	create(t, katibs)
+	started := make(chan struct{})
+	node := testnode.Start(t, cluster.Config, namespace, func(_ context.Context, c *testnode.Container) error {
+		select {
+		case <-started:
+			c.Printf("loss=1")
+			return nil
+		default:
+			close(started)
+			return errors.New("the DB manager cannot be reached")
+		}
+	})
+	<-started
+
+	cluster.UsherIn(t, []string{namespace}, "--experiments=full")
+	awaitEnd(t, exp, budgetSpent)
+	if s := exp.Status; s.Trials != 1 || s.TrialsSucceeded != 1 || len(node.Started()) != 2 {
+		t.Errorf("the node ran %v; status: %+v", node.Started(), s)
+	}
+}
+
 func TestAJobOfAnotherOwnerIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	usher := cluster.Usher(t, "--experiments=full")
@@ -69,7 +109,7 @@ func TestAJobOfAnotherOwnerIsLeftAlone(t *testing.T) {
 	testenv.Contains(t, awaitStall(t, exp, "NameTaken"), "Job "+job.Name)
 
 	patchStatus(t, trial, `{"conditions":[{"type":"Killed","status":"True"}]}`)
-	awaitEnd(t, exp, budgetSpent)
+	awaitEnd(t, exp, "Failed/ExperimentFailed")
 	if awaitJobs(t, exp.Namespace, 1); exp.Status.TrialsKilled != 1 {
 		t.Errorf("status: %+v", exp.Status)
 	}

@@ -71,7 +71,7 @@ echo loss=2; sleep 10; yes $(printf %01000d 0) | head -n 12000; sleep 15; echo l
 		noError(t, unstructured.SetNestedField(exp.Spec.TrialTemplate.TrialSpec.Object, "OnFailure", "spec", "template", "spec", "restartPolicy"))
 		noError(t, kube.Create(t.Context(), exp))
 		read := awaitExperimentEnd(t, exp, timeout, katib.ExperimentMaxTrialsReachedReason)[0].Status.Collection
-		if want := []katib.MetricSummary{{Name: "loss", Reports: 3, Min: "1", Max: "3", Latest: "3"}}; !slices.Equal(read.Metrics, want) || len(read.Gaps) > 0 {
+		if want := []katib.MetricSummary{{Name: "loss", Reports: 2, Min: "2", Max: "3", Latest: "3"}}; !slices.Equal(read.Metrics, want) || len(read.Gaps) > 0 {
 			t.Errorf("got %+v, want %+v and no gap", read, want)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/collector"
@@ -35,7 +36,7 @@ type ExperimentOptions struct {
 
 // Experiment returns all the errors and warnings of an experiment that has its defaults. old is nil on create.
 func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.ErrorList, []string) {
-	v := &katibValidator{ExperimentOptions: opts}
+	v := &katibValidator{ExperimentOptions: opts, isNew: old == nil}
 	spec := field.NewPath("spec")
 	if old == nil {
 		v.ownName(exp.ObjectMeta, maxExperimentName, "trials and their pods are named after it")
@@ -43,6 +44,7 @@ func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.Error
 		v.update(exp, old, spec)
 	}
 	v.counts(&exp.Spec, spec)
+	v.controls(exp, spec)
 	v.objective(exp.Spec.Objective, spec.Child("objective"))
 	v.search(&exp.Spec, spec)
 	v.earlyStopping(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
@@ -57,6 +59,7 @@ func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.Error
 type katibValidator struct {
 	ExperimentOptions
 	validator
+	isNew bool
 }
 
 func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {
@@ -83,6 +86,39 @@ func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {
 	}
 	capped("maxTrialCount", budget, trialspec.MaxTrials)
 	capped("parallelTrialCount", spec.ParallelTrialCount, trialspec.MaxParallelTrials)
+}
+
+// maxWarmStartSources bounds the experiments whose trials one reconcile reads.
+const maxWarmStartSources = 16
+
+// controls checks the fields that only Usher has.
+func (v *katibValidator) controls(exp *katib.Experiment, path *field.Path) {
+	spec, sources := &exp.Spec, path.Child("warmStartFrom")
+	usherOnly := func(isSet bool, at *field.Path) {
+		if isSet && !v.Full {
+			v.Warn(at, "Katib's controller ignores this field: remove it, or let Usher run the experiment with --experiments=full")
+		}
+	}
+	deadline := func(seconds *int64, parent *field.Path) {
+		atLeast(&v.validator, seconds, 1, parent.Child("activeDeadlineSeconds"))
+		usherOnly(seconds != nil, parent.Child("activeDeadlineSeconds"))
+	}
+	if deadline(spec.ActiveDeadlineSeconds, path); spec.TrialTemplate != nil {
+		deadline(spec.TrialTemplate.ActiveDeadlineSeconds, trialTemplatePath)
+	}
+	usherOnly(spec.Suspend, path.Child("suspend"))
+	usherOnly(len(spec.WarmStartFrom) > 0, sources)
+	if len(spec.WarmStartFrom) > maxWarmStartSources {
+		v.Deny(field.TooMany(sources, len(spec.WarmStartFrom), maxWarmStartSources))
+		return
+	}
+	for i, name := range spec.WarmStartFrom {
+		if len(validation.IsDNS1123Subdomain(name)) > 0 || name == exp.Name {
+			v.Deny(field.Invalid(sources.Index(i), name, "must be the name of another Experiment in this namespace"))
+		} else if slices.Contains(spec.WarmStartFrom[:i], name) {
+			v.Deny(field.Invalid(sources.Index(i), name, "is listed more than once: remove the repeats"))
+		}
+	}
 }
 
 func (v *katibValidator) search(spec *katib.ExperimentSpec, path *field.Path) {
@@ -126,7 +162,7 @@ func (v *katibValidator) update(exp, old *katib.Experiment, path *field.Path) {
 	immutable := func(name string, before, after any) {
 		if !equality.Semantic.DeepEqual(before, after) {
 			v.Deny(field.Forbidden(path.Child(name),
-				"cannot change, as only maxTrialCount, parallelTrialCount and maxFailedTrialCount can: create another Experiment"))
+				"cannot change, as only the three counts, activeDeadlineSeconds, suspend and resumePolicy can: create another Experiment"))
 		}
 	}
 	immutable("parameters", before.Parameters, after.Parameters)
@@ -136,15 +172,21 @@ func (v *katibValidator) update(exp, old *katib.Experiment, path *field.Path) {
 	immutable("trialTemplate", withoutDigest(before.TrialTemplate), withoutDigest(after.TrialTemplate))
 	immutable("metricsCollectorSpec", before.MetricsCollectorSpec, after.MetricsCollectorSpec)
 	immutable("nasConfig", before.NasConfig, after.NasConfig)
-	immutable("resumePolicy", before.ResumePolicy, after.ResumePolicy)
+	if old.Status.WarmStart != nil || old.Status.Trials > 0 {
+		immutable("warmStartFrom", before.WarmStartFrom, after.WarmStartFrom)
+	}
+	if !v.Full && before.ResumePolicy != after.ResumePolicy {
+		v.Deny(field.Forbidden(path.Child("resumePolicy"), "cannot change while Katib's controller runs the experiment: create another Experiment"))
+	}
+	resumable := (&katib.Experiment{Spec: *after, Status: old.Status}).IsResumable()
 
 	budgetChanged := !equality.Semantic.DeepEqual(before.MaxTrialCount, after.MaxTrialCount)
 	countsChanged := budgetChanged || !equality.Semantic.DeepEqual(
 		[]*int32{before.ParallelTrialCount, before.MaxFailedTrialCount}, []*int32{after.ParallelTrialCount, after.MaxFailedTrialCount})
 	switch {
-	case countsChanged && old.IsCompleted() && !old.IsResumable():
-		v.Deny(field.Forbidden(path, "the experiment has ended, and only one that used up maxTrialCount under "+
-			"resumePolicy LongRunning or FromVolume can continue: create another Experiment"))
+	case countsChanged && old.IsCompleted() && !resumable:
+		v.Deny(field.Forbidden(path, "the experiment has ended, and only one that succeeded by using up maxTrialCount can continue, "+
+			"under resumePolicy LongRunning or FromVolume: set that policy too, or create another Experiment"))
 	case budgetChanged && after.MaxTrialCount != nil && *after.MaxTrialCount <= old.Status.Trials:
 		v.Deny(field.Invalid(path.Child("maxTrialCount"), *after.MaxTrialCount,
 			fmt.Sprintf("must exceed the %d trials that have been started", old.Status.Trials)))

@@ -72,7 +72,7 @@ func (v *katibValidator) strategies(objective *katib.ObjectiveSpec, metrics sets
 	}
 }
 
-// metricsAreFindable warns about names that the default filter cannot match in full, such as val/loss.
+// metricsAreFindable warns about names that the default filter cannot match in full, such as recall@5.
 func (v *katibValidator) metricsAreFindable(spec *katib.ExperimentSpec, at *field.Path) {
 	format, err := collector.FormatOf(spec.MetricsCollectorSpec)
 	if spec.Objective == nil || err != nil {
@@ -80,7 +80,7 @@ func (v *katibValidator) metricsAreFindable(spec *katib.ExperimentSpec, at *fiel
 	}
 	check := func(name string, at *field.Path) {
 		if strings.TrimSpace(name) != "" && format.CannotFind(name) {
-			v.Warn(at, "%q will never be found, as the default filter takes only letters, digits, _, - and | in a name: "+
+			v.Warn(at, "%q will never be found, as the default filter takes only letters, digits and _ - | / . in a name: "+
 				"rename the metric, or set spec.metricsCollectorSpec.source.filter.metricsFormat", name)
 		}
 	}

@@ -3,13 +3,18 @@ package validate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/fielderrors"
+	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // trialPod checks a trial's pod template for the common reasons why the API server or the kubelet would refuse it.
@@ -58,4 +63,26 @@ func (v *katibValidator) metadata(labels, annotations map[string]string, path *f
 		v.labels(map[string]string{key: labels[key]}, path.Child("labels").Key(key))
 	}
 	v.annotations(annotations, path.Child("annotations"))
+}
+
+// sharedFile warns if trials that run at once may write their metrics to one file, where nothing tells whose a line is.
+func (v *katibValidator) sharedFile(spec *katib.ExperimentSpec, job *unstructured.Unstructured, template *trialspec.Template) {
+	sidecar := collector.SidecarOf(spec.MetricsCollectorSpec)
+	if sidecar == nil || !v.Full || ptr.Deref(spec.ParallelTrialCount, 1) == 1 {
+		return
+	}
+	for _, found := range trialspec.PodTemplates(job, template.Path) {
+		pod, ok := decodeTrialPart[corev1.PodTemplateSpec](found.Object)
+		if !ok {
+			continue
+		}
+		i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == spec.TrialTemplate.PrimaryContainerName })
+		if i < 0 {
+			continue
+		}
+		if mount := trialspec.SharedMount(&pod.Spec, &pod.Spec.Containers[i], sidecar); mount != nil && mount.SubPathExpr == "" && !strings.Contains(mount.SubPath, job.GetName()) {
+			v.Warn(found.Path.Child("spec", "containers").Index(i).Child("volumeMounts"),
+				"trials that run at once may share the metrics file on this volume, and count each other's reports: give the mount subPathExpr: $(%s)", katib.EnvTrialName)
+		}
+	}
 }

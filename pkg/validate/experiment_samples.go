@@ -42,6 +42,7 @@ func (v *katibValidator) jobs(exp *katib.Experiment, template *trialspec.Templat
 		sample.Deny(errs...)
 		if job != nil {
 			sample.job(job, exp.Spec.TrialTemplate, template.Path)
+			sample.sharedFile(&exp.Spec, job, template)
 		}
 		for _, err := range sample.Errors {
 			if !denied.Has(err.Field) && len(v.Errors) < fielderrors.Max {

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -87,6 +88,9 @@ func (v *katibValidator) manifest(exp *katib.Experiment, text string) {
 	if typed := template.TypedField(); typed != nil && !v.Full && (exp.Spec.TrialTemplate.TrialSpec != nil || kind.GroupKind() == trialspec.JobKind) {
 		v.Deny(field.Forbidden(typed, "is not a string, so Katib cannot fill it: write a constant, or let Usher run the experiment with --experiments=full"))
 	}
+	if v.Full && v.isNew {
+		v.splitValues(exp.Spec.Parameters, template)
+	}
 	valuesFit := v.listedValues(exp.Spec.Parameters, template)
 	v.jobs(exp, template, valuesFit && len(errs) == 0)
 }
@@ -104,6 +108,19 @@ func (v *katibValidator) trialKind(kind schema.GroupVersionKind, path *field.Pat
 	case v.Full && !allowed.Allows(kind.GroupKind()):
 		v.Deny(field.Invalid(path.Child("kind"), kind.GroupKind().String(),
 			"is not a kind that trials may run: use one of "+allowed.String()+", or have it added to Usher's --trial-kinds"))
+	}
+}
+
+// splitValues warns about the first value of each list that does not become exactly one argument.
+func (v *katibValidator) splitValues(parameters []katib.ParameterSpec, template *trialspec.Template) {
+	splits := template.SplitsValue()
+	for i, parameter := range parameters {
+		values := parameter.FeasibleSpace.List
+		if j := slices.IndexFunc(values, func(value string) bool { return splits(parameter.Name, value) }); j >= 0 {
+			v.Warn(field.NewPath("spec", "parameters").Index(i).Child("feasibleSpace", "list").Index(j),
+				`%.60q is split into arguments at its blanks, and an empty value gives none, as in Katib: to keep each value whole, annotate the job with %s: "false"`,
+				values[j], trialspec.AnnotationShell)
+		}
 	}
 }
 

@@ -165,6 +165,16 @@ func TestExperimentSpec(t *testing.T) {
 		"negative failures":    denies("spec.maxFailedTrialCount", "-1"),
 		"resume policy":        denies("spec.resumePolicy", "Always"),
 
+		"no time":            denies("spec.activeDeadlineSeconds", "0"),
+		"no time for trials": denies(inTemplate+"activeDeadlineSeconds", "-1"),
+		"warm starts":        {edits: experimentEdits{"spec.warmStartFrom": "[a, other/b, search, a]"}, deny: "spec.warmStartFrom[1] spec.warmStartFrom[2] spec.warmStartFrom[3]"},
+		"controls under Katib": {edits: experimentEdits{"spec.suspend": "true", "spec.warmStartFrom": "[a]", "spec.activeDeadlineSeconds": "9"}, underKatib: true,
+			warn: "spec.suspend spec.warmStartFrom spec.activeDeadlineSeconds"},
+		"a value of several words": {edits: experimentEdits{"spec.parameters[2].feasibleSpace.list": "[rbf, poly 3]"}, warn: "spec.parameters[2].feasibleSpace.list[1]"},
+		"hyperband with one round": {
+			edits: experimentEdits{"spec.algorithm": `{algorithmName: hyperband, algorithmSettings: [{name: resource_name, value: depth}, {name: r_l, value: "2"}]}`},
+			warn:  "spec.algorithm.algorithmSettings"},
+
 		"unknown algorithm":             denies("spec.algorithm.algorithmName", "annealing"),
 		"unknown algorithm under Katib": {edits: experimentEdits{"spec.algorithm.algorithmName": "annealing"}, underKatib: true, warn: "spec.algorithm.algorithmName"},
 		"NAS": {edits: experimentEdits{"spec.parameters": "null", "spec.nasConfig": nas, "spec.algorithm.algorithmName": "enas"},
@@ -177,6 +187,9 @@ func TestExperimentSpec(t *testing.T) {
 		"medianstop":                   {edits: experimentEdits{"spec.earlyStopping.algorithmName": "medianstop"}},
 		"unknown stopping":             denies("spec.earlyStopping.algorithmName", "median"),
 		"unknown stopping under Katib": {edits: experimentEdits{"spec.earlyStopping.algorithmName": "median"}, underKatib: true, warn: "spec.earlyStopping.algorithmName"},
+		"asha settings": {
+			edits: experimentEdits{"spec.earlyStopping": `{algorithmName: asha, algorithmSettings: [{name: min_resource, value: "1"}, {name: reduction_factor, value: "1"}]}`},
+			deny:  "spec.earlyStopping.algorithmSettings[1].value"},
 		"stopping settings": {
 			edits: experimentEdits{"spec.earlyStopping": `{algorithmName: medianstop, algorithmSettings: [{name: start_step, value: "0"}, {name: patience, value: "2"}]}`},
 			deny:  "spec.earlyStopping.algorithmSettings[0].value spec.earlyStopping.algorithmSettings[1].name"},
@@ -202,8 +215,9 @@ func TestExperimentMetrics(t *testing.T) {
 		"unknown strategy":     {edits: experimentEdits{"spec.objective.metricStrategies": "[{name: score, value: median}]"}, deny: "spec.objective.metricStrategies[0].value"},
 		"strategy for nothing": {edits: experimentEdits{"spec.objective.metricStrategies": "[{name: scor, value: max}]"}, warn: "spec.objective.metricStrategies[0].name"},
 		"ranked by the worst":  {edits: experimentEdits{"spec.objective.metricStrategies": "[{name: score, value: min}]"}, warn: "spec.objective.metricStrategies[0].value"},
-		"unfindable name":      {edits: experimentEdits{"spec.objective.objectiveMetricName": "val/score"}, warn: "spec.objective.objectiveMetricName"},
-		"name with its filter": {edits: experimentEdits{"spec.objective.objectiveMetricName": "val/score", filter: `{metricsFormat: ['(\S+)=(\S+)']}`}},
+		"unfindable name":      {edits: experimentEdits{"spec.objective.objectiveMetricName": "recall@5"}, warn: "spec.objective.objectiveMetricName"},
+		"name with a slash":    {edits: experimentEdits{"spec.objective.objectiveMetricName": "val/score.top1"}},
+		"name with its filter": {edits: experimentEdits{"spec.objective.objectiveMetricName": "recall@5", filter: `{metricsFormat: ['(\S+)=(\S+)']}`}},
 
 		"file":             {edits: collector("File", "null")},
 		"relative file":    {edits: collector("File", "{fileSystemPath: {path: out/m.log}}"), deny: file + ".path"},
@@ -216,13 +230,19 @@ func TestExperimentMetrics(t *testing.T) {
 
 		"events in a file": {edits: collector("TensorFlowEvent", "{fileSystemPath: {kind: File, format: TEXT}}"), underKatib: true, deny: file + ".kind " + file + ".format"},
 		"bad endpoint": {edits: collector("PrometheusMetric", "{httpGet: {port: web, path: metrics}}"), underKatib: true,
-			deny: inCollector + "source.httpGet.port " + inCollector + "source.httpGet.path"},
+			warn: inCollector + "collector.kind", deny: inCollector + "source.httpGet.port " + inCollector + "source.httpGet.path"},
 		"custom with no container": {edits: collector("Custom", "null"), underKatib: true, deny: inCollector + "collector.customCollector"},
 	}
 	for _, kind := range []string{"TensorFlowEvent", "PrometheusMetric", "Push", "Custom"} {
 		edits := experimentEdits{inCollector + "collector": "{customCollector: {name: c}, kind: " + kind + "}"}
 		cases[kind] = experimentCase{edits: edits, deny: inCollector + "collector.kind"}
 		cases[kind+" under Katib"] = experimentCase{edits: edits, underKatib: true}
+	}
+	cases["PrometheusMetric under Katib"] = experimentCase{edits: collector("PrometheusMetric", "null"), underKatib: true, warn: inCollector + "collector.kind"}
+	for mount, warn := range map[string]string{"{name: out, mountPath: /out}": inContainer + "volumeMounts", "{name: out, mountPath: /out, subPathExpr: $(KATIB_TRIAL_NAME)}": ""} {
+		edits := collector("File", "{fileSystemPath: {path: /out/m.log}}")
+		edits[inPod+"volumes"], edits[inContainer+"volumeMounts"] = "[{name: out, persistentVolumeClaim: {claimName: out}}]", "["+mount+"]"
+		cases["a file on the claim "+mount] = experimentCase{edits: edits, warn: warn}
 	}
 	runExperimentCases(t, cases)
 }
@@ -243,6 +263,10 @@ func TestExperimentUpdate(t *testing.T) {
 		"never resumed":       {before: experimentEdits{"status": ended("ExperimentMaxTrialsReached")}, change: experimentEdits{"spec.maxTrialCount": "20"}, deny: "spec"},
 		"resumed": {before: experimentEdits{"status": ended("ExperimentMaxTrialsReached"), "spec.resumePolicy": "LongRunning"},
 			change: experimentEdits{"spec.maxTrialCount": "20"}},
+		"resumed by a new policy": {before: experimentEdits{"status": ended("ExperimentMaxTrialsReached")},
+			change: experimentEdits{"spec.maxTrialCount": "20", "spec.resumePolicy": "LongRunning"}},
+		"controls":          {change: experimentEdits{"spec.suspend": "true", "spec.activeDeadlineSeconds": "9", "spec.warmStartFrom": "[a]"}},
+		"a late warm start": {before: experimentEdits{"status.trials": "1"}, change: experimentEdits{"spec.warmStartFrom": "[a]"}, deny: "spec.warmStartFrom"},
 		"goal was reached": {before: experimentEdits{"status": ended("ExperimentGoalReached"), "spec.resumePolicy": "LongRunning"},
 			change: experimentEdits{"spec.maxTrialCount": "20"}, deny: "spec"},
 	} {

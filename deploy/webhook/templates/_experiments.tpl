@@ -8,6 +8,9 @@
 {{ include "usher.arg" (list "trial-kinds" (join "," $kinds)) }}
 {{ include "usher.arg" (list "collector-image" (include "usher.image" .)) }}
 - --authorize-submitter={{ .Values.experiments.authorizeSubmitter }}
+{{- with .Values.experiments.trustedSubmitters }}
+{{ include "usher.arg" (list "trusted-submitters" (join "," .)) }}
+{{- end }}
 - --max-log-streams={{ int .Values.experiments.maxLogStreams }}
 {{- end }}
 {{- end }}
@@ -20,7 +23,7 @@
   verbs: [get]
 {{- end }}
 {{- if eq $mode "full" }}
-{{- /* Experiments and Trials are patched only to remove Katib's finalizers, and to set a template's digest. */}}
+{{- /* Experiments and Trials are patched only to remove Katib's finalizers, to set a template's digest, and to stop a trial. */}}
 - apiGroups: [kubeflow.org]
   resources: [experiments]
   verbs: [get, list, watch, patch]
@@ -40,13 +43,14 @@
 - apiGroups: [""]
   resources: [pods/log]
   verbs: [get]
-- apiGroups: [events.k8s.io]
+- apiGroups: ["", events.k8s.io]
   resources: [events]
   verbs: [create, patch]
+{{- /* A retained job is patched to suspend it. */}}
 {{- range .Values.experiments.trialKinds }}
 - apiGroups: [{{ quote .group }}]
   resources: [{{ quote .resource }}]
-  verbs: [get, list, watch, create, delete]
+  verbs: [get, list, watch, create, patch, delete]
 {{- range .via }}
 - apiGroups: [{{ quote .group }}]
   resources: [{{ quote .resource }}]

@@ -11,6 +11,7 @@ metadata:
   labels:
     {{- include "usher.labels" $ | nindent 4 }}
     rbac.authorization.k8s.io/aggregate-to-{{ $role }}: "true"
+    rbac.authorization.kubeflow.org/aggregate-to-kubeflow-{{ $role }}: "true"
 rules:
   {{- if $spark }}
   - apiGroups: [sparkoperator.k8s.io]
@@ -29,6 +30,12 @@ rules:
   - apiGroups: [kubeflow.org]
     resources: [trials, suggestions]
     verbs: {{ eq $role "view" | ternary $verbs "[delete]" }}
+  {{- if eq $role "edit" }}
+  {{- /* To annotate a Trial with usher.dev/stop. Admission keeps its spec from changing. */}}
+  - apiGroups: [kubeflow.org]
+    resources: [trials]
+    verbs: [patch]
+  {{- end }}
   {{- end }}
 {{- end }}
 {{- end }}

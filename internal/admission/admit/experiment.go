@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -33,6 +34,8 @@ type Experiments struct {
 	Client client.Client
 	// AuthorizeSubmitter admits an Experiment only if its submitter has the permissions that Usher will use for it.
 	AuthorizeSubmitter bool
+	// TrustedSubmitters are users that check their own users' permissions, such as the account of Katib's UI.
+	TrustedSubmitters []string
 	// Namespace and ServiceAccount are Usher's own. The latter is a user name.
 	Namespace, ServiceAccount string
 	// CollectorImage is Usher's own image, which the File collector runs.
@@ -91,6 +94,12 @@ func (e Experiments) validateExperiment(ctx context.Context, request *admissionv
 	if spec := exp.Spec.MetricsCollectorSpec; options.Full && e.Client != nil && e.CollectorImage == "" && collector.SidecarOf(spec) != nil {
 		result.Warnings = append(result.Warnings,
 			"spec.metricsCollectorSpec.collector.kind: "+string(spec.Collector.Kind)+" needs Usher's own image, so no trial will start until Usher is given --collector-image")
+	}
+	if len(exp.Spec.WarmStartFrom) > 0 && e.Client != nil {
+		trials := authorizationv1.ResourceAttributes{Verb: "list", Namespace: request.Namespace, Group: katib.GroupVersion.Group, Resource: "trials"}
+		if err := e.requireRight(ctx, request, trials, field.NewPath("spec", "warmStartFrom"), "a warm start", &result); err != nil {
+			return review.Result{}, err
+		}
 	}
 	// These errors name the kind, which is safe: a valid template has one of the few kinds that the administrator lists.
 	if template != nil && e.Client != nil && (found == nil || len(checked.Errors) == 0) {

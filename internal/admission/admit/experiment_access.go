@@ -3,14 +3,17 @@ package admit
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/modes"
 )
 
 // checkTrialKind checks that the cluster serves the template's kind, and that the submitter may create it.
@@ -30,20 +33,32 @@ func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.Ad
 	default:
 		resource = mapping.Resource
 	}
-	allowed, err := e.submitterMay(ctx, request, authorizationv1.ResourceAttributes{
+	return e.requireRight(ctx, request, authorizationv1.ResourceAttributes{
 		Verb: "create", Namespace: request.Namespace, Group: resource.Group, Version: resource.Version, Resource: resource.Resource,
-	})
-	if err == nil && !allowed {
-		result.Denial = append(result.Denial, field.Forbidden(path, fmt.Sprintf(
-			"%s may not create %s in the namespace %s, which each trial would do: ask for that right",
-			request.UserInfo.Username, resource.GroupResource(), request.Namespace)))
-	}
-	return err
+	}, path, "each trial", result)
 }
 
-// submitterMay asks the API server whether the request's user has a permission. Without AuthorizeSubmitter it returns true.
+// requireRight denies a submitter who lacks a permission that Usher would use. While Katib runs the experiment, it only warns.
+func (e Experiments) requireRight(ctx context.Context, request *admissionv1.AdmissionRequest, action authorizationv1.ResourceAttributes,
+	path *field.Path, actor string, result *review.Result,
+) error {
+	allowed, err := e.submitterMay(ctx, request, action)
+	if err != nil || allowed {
+		return err
+	}
+	lack := fmt.Sprintf("%s may not %s %s in the namespace %s, which %s would do: ask for that right",
+		request.UserInfo.Username, action.Verb, schema.GroupResource{Group: action.Group, Resource: action.Resource}, action.Namespace, actor)
+	if e.Mode == modes.Full {
+		result.Denial = append(result.Denial, field.Forbidden(path, lack))
+	} else {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("%s: %s, as Usher denies this in full mode", path, lack))
+	}
+	return nil
+}
+
+// submitterMay asks the API server whether the request's user has a permission, unless that user needs none.
 func (e Experiments) submitterMay(ctx context.Context, request *admissionv1.AdmissionRequest, action authorizationv1.ResourceAttributes) (bool, error) {
-	if !e.AuthorizeSubmitter {
+	if !e.AuthorizeSubmitter || slices.Contains(e.TrustedSubmitters, request.UserInfo.Username) {
 		return true, nil
 	}
 	user := request.UserInfo

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/admission/review"
+	"github.com/usher/usher/internal/katib/search/space"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/modes"
@@ -36,6 +37,10 @@ func (e Experiments) mutateExperiment(ctx context.Context, request *admissionv1.
 		return review.Result{}, nil
 	}
 	result, err := defaulting[katib.Experiment](mutate.Experiment)(ctx, request)
+	if exp != nil && old == nil && e.Mode != modes.Admission {
+		// Validation could not tell the default distribution from one that was chosen.
+		result.Warnings = append(result.Warnings, space.WideRanges(exp.Spec.Parameters, field.NewPath("spec", "parameters"))...)
+	}
 	source := sourceOf(exp)
 	if err != nil || e.Mode != modes.Full || e.Client == nil || source == nil || source.Digest != "" {
 		return result, err
@@ -83,6 +88,8 @@ func (e Experiments) configMapTemplate(ctx context.Context, request *admissionv1
 	switch {
 	case err == nil:
 		return &found, review.Result{}, nil
+	case e.Mode != modes.Full && errors.Is(err, errMayNotRead):
+		return nil, review.Result{Warnings: []string{configMapPath.String() + ": the template was not checked, and Usher denies this in full mode: " + err.Error()}}, nil
 	case lost && stored != nil && *stored == *source:
 		return nil, review.Result{Warnings: []string{configMapPath.String() + ": " + err.Error()}}, nil
 	case lost || isUnreadable(err) || errors.Is(err, trialspec.ErrTemplateUnpinned):

@@ -20,12 +20,8 @@ import (
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-const (
-	// labelJobSetName is the only mark on the pods of a TrainJob. Its JobSet has its name, which is its Trial's.
-	labelJobSetName = "jobset.sigs.k8s.io/jobset-name"
-	// entrypointTimeout leaves time to answer within the 3 seconds that the chart gives those pods.
-	entrypointTimeout = 2500 * time.Millisecond
-)
+// entrypointTimeout leaves time to answer within the 3 seconds that the chart gives the pods of a JobSet.
+const entrypointTimeout = 2500 * time.Millisecond
 
 // mutateTrialPod gives a trial's pod what could not be set in its job's template.
 func (e Experiments) mutateTrialPod(ctx context.Context, request *admissionv1.AdmissionRequest) (review.Result, error) {
@@ -72,9 +68,9 @@ func (e Experiments) trialOf(ctx context.Context, namespace string, metadata []b
 		return e.owningTrial(ctx, namespace, name, &pod)
 	}
 	// Most JobSets do not belong to a trial, so an error here must not deny their pods.
-	if name := pod.Labels[labelJobSetName]; name != "" {
+	if name := pod.Labels[trialspec.LabelJobSetName]; name != "" {
 		trial, _ := e.owningTrial(ctx, namespace, name, &pod)
-		if trial != nil && trial.Spec.RunSpec != nil && trial.Spec.RunSpec.GroupVersionKind().GroupKind() == trialspec.TrainJobKind {
+		if trial != nil && trialspec.IsKind(trial, trialspec.TrainJobKind) {
 			return trial, nil
 		}
 	}

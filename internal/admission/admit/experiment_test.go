@@ -59,7 +59,7 @@ func TestTheSubmittersRights(t *testing.T) {
 			modes.Full, cluster{forbidden: "jobs"}, request{path: validate, object: edit(inline, addLabel), old: inline}, want{}, nil,
 		},
 		"may not create jobs, audit mode": {
-			modes.Audit, cluster{forbidden: "jobs"}, request{path: validate, object: inline}, want{warning: "audit: would deny"}, checks{createJobs},
+			modes.Audit, cluster{forbidden: "jobs"}, request{path: validate, object: inline}, want{warning: "denies this in full mode"}, checks{createJobs},
 		},
 		"the check fails": {modes.Full, cluster{err: errDown}, request{path: validate, object: inline}, want{failed: true}, checks{createJobs}},
 		"the check fails, audit mode": {

@@ -40,6 +40,8 @@ type Sidecar struct {
 	SharedDir string
 	// Args are the sidecar's arguments. The kubelet expands $(NAME) in them.
 	Args []string
+	// IfShared are more arguments, for a directory on a volume of the user's, which may hold what earlier trials wrote.
+	IfShared []string
 }
 
 type entry struct {
@@ -89,6 +91,8 @@ func Validate(spec *v1beta1.MetricsCollectorSpec, path *field.Path, full bool) (
 	switch _, runs := e.collector.(Runner); {
 	case e.collector == nil:
 		found.Deny(field.NotSupported(path.Child("collector", "kind"), e.kind, kinds(full)))
+	case full && e.kind == v1beta1.PrometheusMetricCollector:
+		found.Deny(field.Invalid(path.Child("collector", "kind"), e.kind, "neither Katib nor Usher implements this collector: use "+strings.Join(kinds(full), " or ")))
 	case full && !runs:
 		found.Deny(field.Invalid(path.Child("collector", "kind"), e.kind,
 			"only Katib's controller runs this collector: keep Katib, with --experiments=admission, or use "+strings.Join(kinds(full), " or ")))
@@ -117,5 +121,5 @@ func FormatOf(spec *v1beta1.MetricsCollectorSpec) (Format, error) {
 	if runner, runs := e.collector.(Runner); runs {
 		return runner.Format(source), nil
 	}
-	return Format{}, fmt.Errorf("the %s metrics collector needs Katib's controller: use %s", e.kind, strings.Join(kinds(true), " or "))
+	return Format{}, fmt.Errorf("Usher does not run the %s metrics collector: use %s", e.kind, strings.Join(kinds(true), " or "))
 }

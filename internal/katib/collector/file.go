@@ -38,7 +38,10 @@ func (file) Sidecar(source *v1beta1.SourceSpec) *Sidecar {
 		return nil
 	}
 	name := path.Clean(source.FileSystemPath.Path)
-	return &Sidecar{SharedDir: path.Dir(name), Args: []string{"collect", path.Join(MountPath, strings.ReplaceAll(path.Base(name), "$", "$$"))}}
+	return &Sidecar{
+		SharedDir: path.Dir(name), IfShared: []string{"--skip-existing"},
+		Args: []string{"collect", path.Join(MountPath, strings.ReplaceAll(path.Base(name), "$", "$$"))},
+	}
 }
 
 func (file) Format(source *v1beta1.SourceSpec) Format {

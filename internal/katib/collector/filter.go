@@ -46,7 +46,7 @@ type filter struct {
 }
 
 // defaultFilter never looks far past a match, so it needs no bound.
-var defaultFilter = filter{first: regexp.MustCompile(`([\w|-]+)\s*=\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[Ee][+-]?\d+)?)`)}
+var defaultFilter = filter{first: regexp.MustCompile(`([\w|./-]+)\s*=\s*([+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[Ee][+-]?\d+)?|(?i:nan|inf|infinity)\b))`)}
 
 func filtersOf(source *v1beta1.SourceSpec) []string {
 	return cmp.Or(source.Filter, &v1beta1.FilterSpec{}).MetricsFormat

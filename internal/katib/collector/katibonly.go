@@ -11,7 +11,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// Usher validates these collectors, but only Katib's controller runs them.
+// Usher validates these collectors, but does not run them.
 type (
 	tfEvent    struct{}
 	prometheus struct{}
@@ -29,6 +29,7 @@ func (tfEvent) Validate(spec *v1beta1.MetricsCollectorSpec, at *field.Path) fiel
 }
 
 func (prometheus) Validate(spec *v1beta1.MetricsCollectorSpec, at *field.Path) (found fielderrors.List) {
+	found.Warn(at.Child("collector", "kind"), "Katib has no program for PrometheusMetric: it runs only if katib-config names an image of your own")
 	endpoint, at := spec.Source.HTTPGet, at.Child("source", "httpGet")
 	if endpoint == nil {
 		found.Deny(field.Required(at, "give the port and path to scrape"))

@@ -41,9 +41,12 @@ func (f Format) Parser() (Parser, error) {
 	return textParser(filters), nil
 }
 
+// IsDefault reports whether metrics are found by the default filter.
+func (f Format) IsDefault() bool { return !f.JSON && len(f.Filters) == 0 }
+
 // CannotFind reports whether the format uses the default filter, and that filter never matches a metric of this name.
 func (f Format) CannotFind(name string) bool {
-	if f.JSON || len(f.Filters) > 0 {
+	if !f.IsDefault() {
 		return false
 	}
 	match := defaultFilter.first.FindStringSubmatch(name + "=1")
@@ -67,13 +70,13 @@ func textParser(filters []filter) Parser {
 	}
 }
 
-// notFinite matches what Python writes for such a number. It is not JSON, yet the line's other metrics are still good.
-var notFinite = regexp.MustCompile(`:\s*-?(NaN|Infinity)`)
+// notFinite matches what Python writes for such a number. It is not JSON until it is put in quotes.
+var notFinite = regexp.MustCompile(`":\s*(-?(?:NaN|Infinity))`)
 
 func parseJSON(_ context.Context, line []byte, found func(name, value string)) (time.Time, error) {
 	var object gjson.Result
 	if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")) {
-		object = gjson.ParseBytes(notFinite.ReplaceAll(line, []byte(":null")))
+		object = gjson.ParseBytes(notFinite.ReplaceAll(line, []byte(`":"$1"`)))
 	}
 	object.ForEach(func(key, value gjson.Result) bool {
 		if value.Type == gjson.Number {

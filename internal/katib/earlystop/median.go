@@ -3,9 +3,6 @@ package earlystop
 import (
 	"fmt"
 	"strconv"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -23,43 +20,29 @@ type medianStop struct {
 	startStep int
 }
 
-func parseMedianStop(settings []v1beta1.EarlyStoppingSetting, path *field.Path) (stop medianStop, errs field.ErrorList) {
-	stop = medianStop{minTrials: 3, startStep: 4}
-	targets := map[string]*int{"min_trials_required": &stop.minTrials, "start_step": &stop.startStep}
-	for i, setting := range settings {
-		at := path.Index(i)
-		target := targets[setting.Name]
-		value, err := strconv.ParseInt(strings.TrimSpace(setting.Value), 10, 32)
-		switch {
-		case target == nil:
-			errs = append(errs, field.NotSupported(at.Child("name"), setting.Name, []string{"min_trials_required", "start_step"}))
-		case err != nil || value < 1:
-			errs = append(errs, field.Invalid(at.Child("value"), setting.Value, setting.Name+" must be a whole number, 1 or more"))
-		default:
-			*target = int(value)
-		}
-	}
-	return stop, errs
-}
-
-func (m medianStop) Prepare(next []v1beta1.TrialAssignment, objective *v1beta1.ObjectiveSpec, past []*v1beta1.Trial) {
+func (m *medianStop) Prepare(next []v1beta1.TrialAssignment, objective *v1beta1.ObjectiveSpec, past []*v1beta1.Trial) {
 	rules := m.rules(objective, past)
 	for i := range next {
 		next[i].EarlyStoppingRules, next[i].Labels[v1beta1.LabelStartStep] = rules, strconv.Itoa(m.startStep)
 	}
 }
 
-func (m medianStop) rules(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []v1beta1.EarlyStoppingRule {
+func (m *medianStop) rules(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []v1beta1.EarlyStoppingRule {
 	var means []float64
+	var fromKatib []v1beta1.EarlyStoppingRule
 	for _, trial := range trials {
-		if trialmetrics.State(trial) == v1beta1.TrialSucceeded && trial.Status.Collection != nil {
-			if first := trialmetrics.FirstReportsOf(objective, trial.Status.Collection.Metrics); first.Reports > 0 {
+		if trialmetrics.State(trial) == v1beta1.TrialSucceeded {
+			if first := trialmetrics.EarlyOf(objective, trial.Status.Collection); first.Reports > 0 && trialmetrics.IsFinite(first.Mean) {
 				means = append(means, first.Mean)
 			}
 		}
+		if rules := trial.Spec.EarlyStoppingRules; len(rules) > 0 && trialmetrics.Index(trial) < 0 {
+			fromKatib = rules
+		}
 	}
 	if len(means) < m.minTrials {
-		return nil
+		// The first reports of the trials that Katib ran stayed in its database, but its newest rule sums them up.
+		return fromKatib
 	}
 	var threshold float64
 	for i, mean := range means {
@@ -78,8 +61,8 @@ func (m medianStop) rules(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Tr
 	}}
 }
 
-// ShouldStop gives the same answer from the start step on, because the first reports no longer change.
-func (medianStop) ShouldStop(trial *v1beta1.Trial, first trialmetrics.FirstReports) string {
+// brokenRule gives the same answer from the start step on, because the first reports no longer change.
+func brokenRule(trial *v1beta1.Trial, first trialmetrics.Early) string {
 	if len(trial.Spec.EarlyStoppingRules) == 0 {
 		return ""
 	}
@@ -87,6 +70,9 @@ func (medianStop) ShouldStop(trial *v1beta1.Trial, first trialmetrics.FirstRepor
 	threshold, err := strconv.ParseFloat(rule.Value, 64)
 	if err != nil || rule.Name != trial.Spec.Objective.ObjectiveMetricName || rule.StartStep < 1 || first.Reports < int64(rule.StartStep) {
 		return ""
+	}
+	if len(first.Rungs) > 0 && !trialmetrics.IsFinite(first.Rungs[0]) {
+		return diverged(trial.Spec.Objective, int64(rule.StartStep), first.Rungs[0])
 	}
 	if (rule.Comparison == v1beta1.ComparisonTypeLess && first.Best < threshold) ||
 		(rule.Comparison == v1beta1.ComparisonTypeGreater && first.Best > threshold) {

@@ -60,9 +60,14 @@ func (e cmaes) start(ctx context.Context, h *history) (sampler, error) {
 	if len(v.numbers) == 0 { // every range is a constant
 		return h.spread, nil
 	}
-	v.begin(slices.Repeat([]float64{0.5}, len(v.numbers)), e.sigma, cma.DefaultPopulation(len(v.numbers)))
+	mean, sigma := slices.Repeat([]float64{0.5}, len(v.numbers)), e.sigma
+	if earlier := ranked(slices.Clone(h.trials[:h.earlier])); len(earlier) > 0 {
+		// Earlier trials were not drawn from this distribution, so they only say where it starts.
+		mean, sigma = v.project(earlier[0].x), sigma/2
+	}
+	v.begin(mean, sigma, cma.DefaultPopulation(len(v.numbers)))
 	ended := h.where(trial.ended)
-	for rest := ended; len(rest) >= v.dist.Population(); {
+	for rest := ended[h.earlier:]; len(rest) >= v.dist.Population(); {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

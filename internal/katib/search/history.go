@@ -11,11 +11,12 @@ import (
 
 // history is all that an algorithm knows.
 type history struct {
-	space  space.Space
-	seed   uint64
-	count  int     // trials so far, those outside the space too
-	trials []trial // in the order in which they were suggested
-	tried  space.Set
+	space   space.Space
+	seed    uint64
+	count   int     // trials so far, those outside the space too
+	trials  []trial // in the order in which they were suggested
+	earlier int     // how many of the first trials are from a warm start
+	tried   space.Set
 	// rng is seeded again for each point, so that a point does not depend on how many were asked for at once.
 	rng *rand.Rand
 }
@@ -86,7 +87,7 @@ func ranked(trials []trial) []trial {
 func newest(trials []trial, n int) []trial { return trials[max(0, len(trials)-n):] }
 
 // thin cuts ranked trials down to n: the best n/2, and an even spread of the others.
-func thin(trials []trial, n int) []trial {
+func thin[T any](trials []T, n int) []T {
 	if len(trials) <= n {
 		return trials
 	}

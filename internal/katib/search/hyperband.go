@@ -40,6 +40,13 @@ func configureHyperband(c *config) strategy {
 	if hb.resource < 0 && !name.absent() {
 		name.deny("the name of one of " + c.path.Child("parameters").String())
 	}
+	if hb.levels == 1 && len(c.Errors) == 0 {
+		c.Warn(c.settingsPath(), "r_l (%g) is below eta (%g), so there is one round and every trial gets %s=%g: set r_l to the most that a trial should get",
+			most, hb.eta, name.value, math.Floor(most))
+	}
+	if c.ignoresEarlier = true; len(c.spec.WarmStartFrom) > 0 {
+		c.Warn(c.path.Child("warmStartFrom"), "hyperband draws its points at random and does not use earlier results: choose tpe with the early stopping asha")
+	}
 	widest := math.Ceil(math.Pow(hb.eta, float64(hb.levels-1)) - slack)
 	if parallel := c.spec.ParallelTrialCount; parallel != nil && float64(*parallel) < widest {
 		c.Deny(field.Invalid(c.path.Child("parallelTrialCount"), *parallel,

@@ -52,10 +52,11 @@ func Parse(spec *v1beta1.ExperimentSpec, path *field.Path, full bool) (*Search, 
 		return nil, c.Errors, c.Warnings
 	}
 	return &Search{
-		space:       c.space,
-		maximize:    spec.Objective != nil && spec.Objective.Type == v1beta1.ObjectiveTypeMaximize,
-		randomState: c.randomState,
-		strategy:    strategy,
+		space:          c.space,
+		maximize:       spec.Objective != nil && spec.Objective.Type == v1beta1.ObjectiveTypeMaximize,
+		randomState:    c.randomState,
+		strategy:       strategy,
+		ignoresEarlier: c.ignoresEarlier,
 	}, nil, c.Warnings
 }
 
@@ -68,8 +69,9 @@ type config struct {
 	full  bool
 	space space.Space // nil if the parameters are invalid
 
-	known       []string // the settings that the algorithm has asked for
-	randomState string
+	known          []string // the settings that the algorithm has asked for
+	randomState    string
+	ignoresEarlier bool
 }
 
 func (c *config) namePath() *field.Path { return c.path.Child("algorithm", "algorithmName") }

@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/usher/usher/internal/katib/search/space"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -22,10 +23,11 @@ type Suggester interface {
 
 // Search is the Suggester of the built-in algorithms: one of them with its settings, over a space. It is safe for concurrent use.
 type Search struct {
-	space       space.Space
-	maximize    bool
-	randomState string // empty unless the settings fix the seed
-	strategy    strategy
+	space          space.Space
+	maximize       bool
+	ignoresEarlier bool
+	randomState    string // empty unless the settings fix the seed
+	strategy       strategy
 }
 
 // State is how far a trial has come.
@@ -35,7 +37,7 @@ type State int
 const (
 	Running      State = iota // suggested, and not yet ended
 	Succeeded                 // ended with a value
-	EarlyStopped              // cut short, with the value that it had reached
+	EarlyStopped              // cut short, with the value that it had reached or an estimate of its final one
 	Failed                    // ended with no value
 )
 
@@ -53,6 +55,8 @@ type Request struct {
 	Seed string
 	// Trials are all the trials so far, in the order in which they were suggested.
 	Trials []Trial
+	// Earlier are the results of other experiments, which a warm start learns from and does not repeat.
+	Earlier []Trial
 	// Count is how many points are wanted.
 	Count int
 }
@@ -130,7 +134,10 @@ func (s *Search) history(ctx context.Context, req Request) (*history, error) {
 		count: len(req.Trials),
 		tried: make(space.Set, len(req.Trials)),
 	}
-	for _, t := range req.Trials {
+	if s.ignoresEarlier {
+		req.Earlier = nil
+	}
+	for i, t := range slices.Concat(req.Earlier, req.Trials) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -146,6 +153,10 @@ func (s *Search) history(ctx context.Context, req Request) (*history, error) {
 			t.State = Failed
 		}
 		h.add(point, t.State, loss)
+		if i < len(req.Earlier) {
+			h.earlier++
+		}
 	}
+	h.alignEarlier()
 	return h, nil
 }

@@ -73,18 +73,18 @@ func CacheOptions(namespaces map[string]cache.Config) cache.Options {
 	}
 }
 
-// trimTrial drops the job of a trial that has ended, except its kind. Such trials are most of the cache.
+// trimTrial drops the curves, the log and the job of a trial that has ended, except its kind. Such trials are most of the cache.
 func trimTrial(trial *v1beta1.Trial) *v1beta1.Trial {
 	trial.ManagedFields = nil
 	if job := trial.Spec.RunSpec; job != nil && trial.IsCompleted() {
-		trial.Spec.RunSpec = &v1beta1.Manifest{}
+		trial.Spec.RunSpec, trial.Status.History, trial.Status.LastLines = &v1beta1.Manifest{}, nil, ""
 		trial.Spec.RunSpec.SetGroupVersionKind(job.GroupVersionKind())
 	}
 	return trial
 }
 
 func trimPod(pod *corev1.Pod) *corev1.Pod {
-	pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{}
+	pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{RestartPolicy: pod.Spec.RestartPolicy}
 	return pod
 }
 

@@ -20,8 +20,15 @@ const (
 
 // Follow copies a file to out as it grows, and what is left of it when ctx ends.
 // The file need not exist yet. One that is truncated, rewritten or replaced is copied again from its start.
-func Follow(ctx context.Context, path string, out io.Writer) error {
+//
+// With skipExisting, what the file holds at first is another trial's, and is not copied.
+func Follow(ctx context.Context, path string, skipExisting bool, out io.Writer) error {
 	f := follower{path: path, out: out}
+	if skipExisting {
+		if err := f.skip(); err != nil {
+			return err
+		}
+	}
 	for ticks := time.Tick(followInterval); ; {
 		if err := f.catchUp(); err != nil {
 			return err
@@ -29,7 +36,7 @@ func Follow(ctx context.Context, path string, out io.Writer) error {
 		select {
 		case <-ticks:
 		case <-ctx.Done():
-			return errors.Join(f.catchUp(), f.endLine())
+			return f.finish()
 		}
 	}
 }
@@ -40,6 +47,28 @@ type follower struct {
 	// tail is the end of the first offset bytes, which have been copied.
 	offset int64
 	tail   []byte
+	// skipped is the file as it was when it was skipped, until something is copied.
+	skipped fs.FileInfo
+}
+
+func (f *follower) skip() error {
+	out := f.out
+	f.out = io.Discard
+	err := f.catchUp()
+	f.out = out
+	// A file that does not exist has nothing to skip.
+	f.skipped, _ = os.Stat(f.path)
+	return err
+}
+
+func (f *follower) finish() error {
+	err := f.catchUp()
+	// Only its time shows that the file was written again with the same text.
+	if now, statErr := os.Stat(f.path); statErr == nil && f.skipped != nil && !now.ModTime().Equal(f.skipped.ModTime()) {
+		f.offset, f.tail = 0, nil
+		err = f.catchUp()
+	}
+	return errors.Join(err, f.endLine())
 }
 
 func (f *follower) catchUp() error {
@@ -73,7 +102,7 @@ func (f *follower) catchUp() error {
 // Write passes on the file's next bytes.
 func (f *follower) Write(data []byte) (int, error) {
 	n, err := f.out.Write(data)
-	f.offset += int64(n)
+	f.offset, f.skipped = f.offset+int64(n), nil
 	f.tail = append(f.tail, data[max(0, n-tailBytes):n]...)
 	f.tail = f.tail[max(0, len(f.tail)-tailBytes):]
 	return n, err

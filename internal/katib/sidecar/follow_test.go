@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestFollowerCopiesEachLineOnce(t *testing.T) {
@@ -53,7 +54,7 @@ func TestFollowReadsToTheEndWhenStopped(t *testing.T) {
 	defer stop()
 	var out strings.Builder
 	// The trial replaces the file, which the first read does not see, and ends.
-	err := Follow(ctx, path, writerFunc(func(data []byte) (int, error) {
+	err := Follow(ctx, path, false, writerFunc(func(data []byte) (int, error) {
 		if ctx.Err() == nil {
 			stop()
 			if err := errors.Join(os.Remove(path), os.WriteFile(path, []byte("a=2"), 0o600)); err != nil {
@@ -65,7 +66,21 @@ func TestFollowReadsToTheEndWhenStopped(t *testing.T) {
 	if want := "a=1\na=2\n"; err != nil || out.String() != want {
 		t.Errorf("got %q (%v), want %q", out.String(), err, want)
 	}
-	if err := Follow(ctx, t.TempDir(), &out); err == nil {
+	if err := Follow(ctx, t.TempDir(), false, &out); err == nil {
 		t.Error("a directory was followed")
+	}
+}
+
+func TestAnotherTrialsLinesAreSkipped(t *testing.T) {
+	for written, want := range map[string]string{"": "", "loss=0.1\nloss=0.5\n": "loss=0.5\n", "loss=0.9\n": "loss=0.9\n", "loss=0.1\n": "loss=0.1\n"} {
+		var out strings.Builder
+		f := follower{path: filepath.Join(t.TempDir(), "metrics"), out: &out}
+		err := errors.Join(os.WriteFile(f.path, []byte("loss=0.1\n"), 0o600), os.Chtimes(f.path, time.Time{}, time.Unix(1, 0)), f.skip())
+		if written != "" {
+			err = errors.Join(err, os.WriteFile(f.path, []byte(written), 0o600))
+		}
+		if err := errors.Join(err, f.finish()); err != nil || out.String() != want {
+			t.Errorf("after %q was written: got %q (%v), want %q", written, out.String(), err, want)
+		}
 	}
 }

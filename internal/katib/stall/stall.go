@@ -25,6 +25,7 @@ const (
 	TemplateMissing  = "TemplateMissing"
 	TemplateUnpinned = "TemplateUnpinned"
 	TemplateInvalid  = "TemplateInvalid"
+	WarmStartMissing = "WarmStartMissing"
 	SearchSlow       = "SearchSlow"
 	SearchFailed     = "SearchFailed"
 
@@ -34,6 +35,7 @@ const (
 	JobRefused     = "JobRefused"
 	NoPrimaryPod   = "NoPrimaryPod"
 	NoVerdict      = "NoVerdict"
+	SidecarRunning = "SidecarRunning"
 	PodPending     = "PodPending"
 	LogsUnreadable = "LogsUnreadable"
 )

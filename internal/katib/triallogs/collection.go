@@ -1,7 +1,7 @@
 // Package triallogs reads a trial's metrics from its pods' logs, through the API server.
 //
 // Reading can stop at any moment and resume from a checkpoint with no line counted twice. What the kubelet
-// no longer serves by then is reported as a gap.
+// no longer serves by then is reported as a gap. The reports of an attempt that failed are dropped when a retry starts.
 package triallogs
 
 import (
@@ -72,7 +72,6 @@ type Collection struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	namespace string
-	startStep int64
 	notify    func()
 
 	mu        sync.Mutex
@@ -80,19 +79,16 @@ type Collection struct {
 	logs      []*podLog
 	gaps      []string
 	sealed    bool
-	reported  bool // whether any metric has been seen
-	opened    bool // whether the objective has been reported startStep times
 }
 
 // Collect makes a Reader a trialmetrics.Source.
 func (r *Reader) Collect(ctx context.Context, trial *v1beta1.Trial, notify func()) (trialmetrics.Collection, error) {
-	_, startStep := earlystop.Of(trial)
-	saved := cmp.Or(trial.Status.Collection.DeepCopy(), &v1beta1.MetricsCollection{})
-	aggregate, err := trialmetrics.New(trial.Spec.Objective, &trial.Spec.MetricsCollector, startStep, saved.Metrics)
+	aggregate, err := trialmetrics.New(trial.Spec.Objective, &trial.Spec.MetricsCollector, earlystop.ScheduleOf(trial), &trial.Status)
 	if err != nil {
 		return nil, err
 	}
-	c := &Collection{reader: r, namespace: trial.Namespace, startStep: int64(startStep), notify: notify, aggregate: aggregate, gaps: saved.Gaps}
+	saved := cmp.Or(trial.Status.Collection.DeepCopy(), &v1beta1.MetricsCollection{})
+	c := &Collection{reader: r, namespace: trial.Namespace, notify: notify, aggregate: aggregate, gaps: saved.Gaps}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	for _, checkpoint := range saved.Logs[:min(len(saved.Logs), maxPods)] {
 		c.logs = append(c.logs, resumeLog(c, checkpoint))
@@ -136,18 +132,20 @@ func (c *Collection) update(containers []Container) {
 	if c.sealed {
 		return
 	}
+	current := counted(containers)
+	c.dropReplaced(containers, current)
 	present := map[types.UID]Container{}
-	for _, container := range slices.SortedStableFunc(slices.Values(containers), func(a, b Container) int { return a.Started.Compare(b.Started) }) {
+	for _, container := range current {
 		present[container.PodUID] = container
 		switch {
 		case slices.ContainsFunc(c.logs, func(l *podLog) bool { return l.podUID == container.PodUID }):
 		case len(c.logs) == maxPods:
 			c.addGap("the job has had more than %d primary pods, and only those were read", maxPods)
 		default:
-			c.logs = append(c.logs, resumeLog(c, v1beta1.LogCheckpoint{Pod: container.Pod, PodUID: container.PodUID}))
+			c.logs = append(c.logs, resumeLog(c, v1beta1.LogCheckpoint{Pod: container.Pod, PodUID: container.PodUID, Restart: container.Restarts}))
 		}
 	}
-	// A retry's reports are later than those of the pod it replaced, so that one is read first.
+	// Of pods that run one after another, the earlier is read first.
 	var earlier []*podLog
 	for _, log := range c.logs {
 		container, ok := present[log.podUID]
@@ -161,19 +159,45 @@ func (c *Collection) update(containers []Container) {
 	}
 }
 
+// dropReplaced forgets the attempts that one of the current containers replaces. Reports cannot be taken out of
+// an aggregate, so it is emptied, and the other logs that it held are read again. The caller holds mu.
+func (c *Collection) dropReplaced(all, current []Container) {
+	replaced := func(l *podLog) bool {
+		ofPod := func(container Container) bool { return container.PodUID == l.podUID }
+		if i := slices.IndexFunc(current, ofPod); i >= 0 {
+			return current[i].Restarts > l.restart
+		}
+		return slices.ContainsFunc(all, ofPod) || (len(current) > 0 && !l.succeeded())
+	}
+	spoiled := slices.ContainsFunc(c.logs, func(l *podLog) bool { return l.reported && replaced(l) })
+	var kept []*podLog
+	for _, log := range c.logs {
+		switch {
+		case replaced(log):
+			log.discard()
+		case spoiled && log.reported:
+			log.discard()
+			kept = append(kept, resumeLog(c, v1beta1.LogCheckpoint{Pod: log.pod, PodUID: log.podUID, Restart: log.restart}))
+		default:
+			kept = append(kept, log)
+		}
+	}
+	if c.logs = kept; spoiled {
+		c.aggregate.Reset()
+		c.notify()
+	}
+}
+
 // Progress returns a consistent view: its metrics are those of exactly the lines up to its checkpoints.
 func (c *Collection) Progress() trialmetrics.Progress {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	progress := trialmetrics.Progress{
-		Saved:        v1beta1.MetricsCollection{Metrics: c.aggregate.State(), Gaps: slices.Clone(c.gaps)},
-		Observation:  c.aggregate.Observation(),
-		FirstReports: c.aggregate.FirstReports(),
-		Complete:     c.sealed,
-	}
+	progress := c.aggregate.Progress()
+	progress.Saved.Gaps, progress.Complete = slices.Clone(c.gaps), c.sealed
 	for _, log := range c.logs {
 		progress.Saved.Logs = append(progress.Saved.Logs, log.checkpoint())
 		progress.Complete = progress.Complete && log.done
+		progress.Crashed = progress.Crashed || log.crashed
 		if !log.done && log.failure != nil && c.reader.clock.Since(log.failingSince) >= reportFailureAfter {
 			progress.Failure = fmt.Errorf("read the log of pod %s: %w", log.pod, log.failure)
 		}
@@ -182,18 +206,6 @@ func (c *Collection) Progress() trialmetrics.Progress {
 }
 
 const reportFailureAfter = 30 * time.Second
-
-// add counts a line. The caller holds mu.
-func (c *Collection) add(line trialmetrics.Line) {
-	if !c.aggregate.Add(line) {
-		return
-	}
-	opened := c.opened || c.aggregate.FirstReports().Reports >= c.startStep
-	if !c.reported || opened != c.opened {
-		c.reported, c.opened = true, opened
-		c.notify()
-	}
-}
 
 // addGap records what could not be read. The caller holds mu.
 func (c *Collection) addGap(format string, args ...any) {

@@ -18,21 +18,17 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// kubelet serves each pod's current and previous logs. Its streams end at once, as those of a container that has exited do.
+// kubelet serves each pod's log. Its streams end at once, as those of a container that has exited do.
 type kubelet struct {
-	mu                sync.Mutex
-	current, previous map[string]string
-	down              error
+	mu      sync.Mutex
+	current map[string]string
+	down    error
 }
 
-func (k *kubelet) open(_ context.Context, _, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error) {
+func (k *kubelet) open(_ context.Context, _, pod string, _ *corev1.PodLogOptions) (io.ReadCloser, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	logs := k.current
-	if options.Previous {
-		logs = k.previous
-	}
-	return io.NopCloser(strings.NewReader(logs[pod])), k.down
+	return io.NopCloser(strings.NewReader(k.current[pod])), k.down
 }
 
 func (k *kubelet) report(pod string, loss int) {
@@ -45,7 +41,7 @@ func (k *kubelet) report(pod string, loss int) {
 func (k *kubelet) restart(pod string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.previous[pod], k.current[pod] = k.current[pod], ""
+	k.current[pod] = ""
 }
 
 func (k *kubelet) fail(err error) {
@@ -56,6 +52,11 @@ func (k *kubelet) fail(err error) {
 
 func container(pod string, state State, restarts int32) Container {
 	return Container{Pod: pod, PodUID: types.UID(pod), Name: "train", State: state, Restarts: restarts, Started: time.Now()}
+}
+
+func crashed(c Container) Container {
+	c.Crashed, c.Unfinished = true, true
+	return c
 }
 
 // follow returns once the collection has done all that it can.
@@ -71,27 +72,37 @@ func TestCollection(t *testing.T) {
 		latest  string
 		gap     string
 	}{
-		"the end of the run before a restart is read": {reports: 3, latest: "3", play: func(_ *testing.T, k *kubelet, c *Collection) {
-			k.report("a", 1)
+		"a restart replaces the reports before it": {reports: 1, latest: "3", play: func(_ *testing.T, k *kubelet, c *Collection) {
+			k.report("a", 0)
 			follow(c, container("a", Running, 0))
-			k.report("a", 2)
 			k.restart("a")
 			k.report("a", 3)
 			c.finishContainers([]Container{container("a", Ended, 1)})
 		}},
-		"a run between two unseen restarts is a gap": {reports: 2, latest: "3", gap: "restarted more than once", play: func(_ *testing.T, k *kubelet, c *Collection) {
-			k.report("a", 1)
-			k.restart("a")
-			k.report("a", 2)
-			k.restart("a")
-			k.report("a", 3)
-			c.finishContainers([]Container{container("a", Ended, 2)})
-		}},
-		"a retry's pod is read after the one that it replaced": {reports: 2, latest: "2", play: func(_ *testing.T, k *kubelet, c *Collection) {
-			failed := container("z", Ended, 0)
-			k.report("z", 1)
+		"a crash's reports are kept until a retry starts, which replaces them": {reports: 1, latest: "2", play: func(t *testing.T, k *kubelet, c *Collection) {
+			failed := crashed(container("z", Ended, 0))
+			k.report("z", 0)
+			if follow(c, failed); !c.Progress().Crashed || reports(c) != 1 {
+				t.Errorf("got %+v", c.Progress())
+			}
 			k.report("a", 2)
 			c.finishContainers([]Container{container("a", Ended, 0), failed})
+		}},
+		"a retry replaces a pod that was deleted as it ran": {reports: 1, latest: "2", play: func(_ *testing.T, k *kubelet, c *Collection) {
+			k.report("z", 0)
+			follow(c, container("z", Running, 0))
+			follow(c)
+			k.report("a", 2)
+			c.finishContainers([]Container{container("a", Ended, 0)})
+		}},
+		"pods that succeeded count in order, also after another's crash": {reports: 2, latest: "2", play: func(_ *testing.T, k *kubelet, c *Collection) {
+			first := container("z", Ended, 0)
+			k.report("z", 1)
+			second := container("y", Running, 0)
+			k.report("y", 0)
+			follow(c, first, second)
+			k.report("a", 2)
+			c.finishContainers([]Container{container("a", Ended, 0), first, crashed(second)})
 		}},
 		"a pod deleted before it could be read is a gap": {gap: "it was deleted", play: func(_ *testing.T, k *kubelet, c *Collection) {
 			k.fail(errors.New("no route to host"))
@@ -129,7 +140,7 @@ func TestCollection(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				k := &kubelet{current: map[string]string{}, previous: map[string]string{}}
+				k := &kubelet{current: map[string]string{}}
 				trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{Objective: &v1beta1.ObjectiveSpec{ObjectiveMetricName: "loss"}}}
 				collection, err := NewReader(k.open, 1, prometheus.NewGauge(prometheus.GaugeOpts{})).Collect(t.Context(), trial, func() {})
 				if err != nil {

@@ -11,8 +11,7 @@ import (
 )
 
 // cursor is a place in a log. The kubelet's timestamps can repeat and can step back a little, so it holds
-// the latest one read and the number of lines from the first that had it. No lines means that the timestamp
-// is from an earlier run of the container.
+// the latest one read and the number of lines from the first that had it.
 type cursor struct {
 	at    time.Time
 	lines int32

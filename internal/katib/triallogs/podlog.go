@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,9 +26,13 @@ const (
 	giveUpAfter = 2 * time.Minute
 )
 
-// podLog reads one pod's log, across restarts of its container, on a goroutine of its own.
+// podLog reads the log of one attempt in one pod, on a goroutine of its own.
 type podLog struct {
 	*Collection
+	// ctx ends with the collection's, or when the log is discarded.
+	ctx     context.Context
+	cancel  context.CancelFunc
+	restart int32
 	pod     string
 	podUID  types.UID
 	changed chan struct{} // holds a token once container has changed
@@ -34,24 +40,28 @@ type podLog struct {
 
 	// These are guarded by the Collection's mu.
 	container    Container
-	restart      int32
 	cursor       cursor
 	started      bool
 	done         bool
+	reported     bool // whether the aggregate may hold a report from this log
+	crashed      bool
+	unfinished   bool
 	interrupt    context.CancelFunc // ends the open stream
 	failure      error
 	failingSince time.Time
 
 	// These belong to the goroutine.
-	watched bool // whether this run's log has been opened before
+	watched bool // whether the log has been opened before
 	drained bool // whether the last request was a stream that the kubelet ended, as it does on an exit
 }
 
 func resumeLog(c *Collection, saved v1beta1.LogCheckpoint) *podLog {
 	log := &podLog{
 		Collection: c, pod: saved.Pod, podUID: saved.PodUID, restart: saved.Restart, done: saved.Done,
+		unfinished: saved.Unfinished, reported: saved.Time != "",
 		changed: make(chan struct{}, 1), over: make(chan struct{}),
 	}
+	log.ctx, log.cancel = context.WithCancel(c.ctx)
 	// No time, or one that does not parse, means reading from the start.
 	if at, err := time.Parse(time.RFC3339Nano, saved.Time); err == nil {
 		log.cursor = cursor{at: at, lines: saved.Lines}
@@ -64,16 +74,32 @@ func resumeLog(c *Collection, saved v1beta1.LogCheckpoint) *podLog {
 
 // checkpoint is called with mu held.
 func (l *podLog) checkpoint() v1beta1.LogCheckpoint {
-	saved := v1beta1.LogCheckpoint{Pod: l.pod, PodUID: l.podUID, Restart: l.restart, Lines: l.cursor.lines, Done: l.done}
+	saved := v1beta1.LogCheckpoint{Pod: l.pod, PodUID: l.podUID, Restart: l.restart, Lines: l.cursor.lines, Done: l.done, Unfinished: l.unfinished}
 	if !l.cursor.at.IsZero() {
 		saved.Time = l.cursor.at.UTC().Format(time.RFC3339Nano)
 	}
 	return saved
 }
 
+// succeeded reports whether the attempt was seen to end well. It is called with mu held.
+func (l *podLog) succeeded() bool {
+	return !l.unfinished && (l.done || l.container.State != Running)
+}
+
+// discard stops the reading, and takes back the log's gaps. It is called with mu held.
+func (l *podLog) discard() {
+	l.cancel()
+	l.gaps = slices.DeleteFunc(l.gaps, func(gap string) bool { return strings.HasPrefix(gap, "pod "+l.pod+":") })
+}
+
 // observe stores the container's state. The first call starts the reading, which waits until the earlier logs are over.
 // It is called with mu held.
 func (l *podLog) observe(container Container, earlier []*podLog) {
+	if container.State == gone {
+		l.unfinished = !l.succeeded()
+	} else {
+		l.crashed, l.unfinished = container.Crashed, container.Unfinished
+	}
 	if l.done || (l.started && container == l.container) {
 		return
 	}
@@ -103,6 +129,7 @@ func (l *podLog) run(earlier []*podLog) {
 	for _, log := range earlier {
 		select {
 		case <-log.over:
+		case <-log.ctx.Done():
 		case <-l.ctx.Done():
 			return
 		}
@@ -141,15 +168,13 @@ func (l *podLog) run(earlier []*podLog) {
 
 // step reads the log in the way that suits the container's state. Unless the container changes, the next step is due when pause fires.
 func (l *podLog) step(container Container) (pause <-chan time.Time, err error) {
-	if container.Restarts > l.restart {
-		l.leaveRun(container)
-	}
 	if container.State != Running {
-		return nil, l.read(container, currentRun)
+		return nil, l.read(container)
 	}
 	free, ok := l.reader.streams.TryTake(l.namespace)
 	if !ok {
-		err = l.read(container, currentRun)
+		err = l.read(container)
+		l.notify()
 		return l.reader.clock.After(pollEvery), err
 	}
 	defer free()
@@ -157,26 +182,6 @@ func (l *podLog) step(container Container) (pause <-chan time.Time, err error) {
 	defer l.reader.following.Dec()
 	err = l.follow(container)
 	return l.reader.clock.After(retryAfter), err
-}
-
-// leaveRun reads the rest of the run before the container's last restart, the only earlier one that the kubelet keeps.
-func (l *podLog) leaveRun(container Container) {
-	drained := l.drained
-	if container.Restarts > l.restart+1 {
-		l.recordGap("pod %s: its container restarted more than once unobserved, and the kubelet keeps only the last two logs", l.pod)
-		l.enterRun(container.Restarts - 1)
-		drained = false
-	}
-	if err := l.read(container, previousRun); err != nil && !drained && l.ctx.Err() == nil {
-		l.recordGap("pod %s: the end of the log from before restart %d could not be read: %.200s", l.pod, container.Restarts, err)
-	}
-	l.enterRun(container.Restarts)
-}
-
-func (l *podLog) enterRun(restart int32) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.restart, l.cursor.lines, l.watched, l.drained = restart, 0, false, false
 }
 
 // latest returns the container as last observed, and takes the token that says it changed.
@@ -210,14 +215,16 @@ func (l *podLog) noteOutcome(err error) {
 func (l *podLog) recordGap(format string, args ...any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.addGap(format, args...)
+	if l.ctx.Err() == nil {
+		l.addGap(format, args...)
+	}
 }
 
 // end closes the log. If it was not read to its end, a gap says why.
 func (l *podLog) end(whole bool, why string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.done {
+	if l.done || l.ctx.Err() != nil {
 		return
 	}
 	if !whole {

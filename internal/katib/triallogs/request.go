@@ -21,14 +21,6 @@ const (
 	lateStart = 30 * time.Second
 )
 
-// containerRun chooses between the two logs that the kubelet keeps of a container.
-type containerRun bool
-
-const (
-	currentRun  containerRun = false
-	previousRun containerRun = true
-)
-
 // follow streams the log until the kubelet ends it, or until shortly after the container changes.
 func (l *podLog) follow(container Container) error {
 	ctx, cancel := context.WithCancel(l.ctx)
@@ -47,7 +39,7 @@ func (l *podLog) follow(container Container) error {
 }
 
 // read takes what a log holds now.
-func (l *podLog) read(container Container, run containerRun) error {
+func (l *podLog) read(container Container) error {
 	free, err := l.reader.reads.Take(l.ctx, l.namespace)
 	if err != nil {
 		return err
@@ -55,7 +47,7 @@ func (l *podLog) read(container Container, run containerRun) error {
 	defer free()
 	ctx, cancel := context.WithTimeout(l.ctx, readTimeout)
 	defer cancel()
-	return l.request(ctx, container, &corev1.PodLogOptions{Previous: run == previousRun})
+	return l.request(ctx, container, &corev1.PodLogOptions{})
 }
 
 // request counts the lines that the kubelet serves after the cursor.
@@ -77,7 +69,7 @@ func (l *podLog) request(ctx context.Context, container Container, options *core
 	l.noteOutcome(nil)
 
 	seek, served := seeker{target: from}, false
-	stopped := container.State != Running || options.Previous
+	stopped := container.State != Running
 	turn := l.reader.core.Turn(ctx, l.namespace)
 	defer turn.Release()
 	var interrupted error
@@ -92,6 +84,9 @@ func (l *podLog) request(ctx context.Context, container Container, options *core
 			}
 		}
 		if interrupted == nil && seek.isNew(at) {
+			if at.Before(container.Since) {
+				text = nil
+			}
 			interrupted = l.count(turn, at, text)
 		}
 	})
@@ -116,8 +111,14 @@ func (l *podLog) count(ctx context.Context, at time.Time, text []byte) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if err := l.ctx.Err(); err != nil {
+		return err
+	}
 	l.cursor.advance(at)
-	l.add(line)
+	if rungs := l.aggregate.Rungs(); l.aggregate.Add(line, at) && (!l.reported || l.aggregate.Rungs() > rungs) {
+		l.reported = true
+		l.notify()
+	}
 	return nil
 }
 

@@ -45,7 +45,12 @@ func logOf(lines ...string) io.ReadCloser {
 	return io.NopCloser(strings.NewReader(stamp + strings.Join(lines, "\n"+stamp) + "\n"))
 }
 
-func reports(c *Collection) int64 { return c.Progress().FirstReports.Reports }
+func reports(c *Collection) (n int64) {
+	for _, metric := range c.Progress().Saved.Metrics {
+		n += metric.Reports
+	}
+	return n
+}
 
 func TestLogsThatHangLeaveRoomForAnotherNamespace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

@@ -1,21 +1,19 @@
 // Package trialmetrics sums up the metrics that a trial reports, in a form that is small enough to keep in the
-// Trial's status and to resume from. It also ranks trials and holds the settings of early stopping.
+// Trial's status and to resume from. It also ranks trials.
 package trialmetrics
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/collector"
-	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -51,32 +49,28 @@ func CheckLimits(objective *v1beta1.ObjectiveSpec, path *field.Path) (errs field
 
 // Aggregate sums up a trial's metrics line by line, in constant space. Only Parse is safe for concurrent use.
 type Aggregate struct {
-	parse     collector.Parser
+	parse collector.Parser
+	// bySuffix is set if train/loss counts as loss, as it does under Katib's default filter.
+	bySuffix  bool
 	direction v1beta1.ObjectiveType
-	startStep int64
+	schedule  Schedule
 	// metrics has the objective first.
-	metrics      []*summary
-	byName       map[string]*summary
-	firstReports FirstReports
+	metrics []*metric
+	byName  map[string]*metric
+	early   Early
 }
 
-// FirstReports describes the objective's first reports, up to the start step of early stopping.
-type FirstReports struct {
-	// Reports counts all the objective's reports, the later ones too.
-	Reports int64
-	// Mean and Best are meaningful once there is a report. Best follows the objective's direction.
-	Mean, Best float64
+// metric is all that is kept about one name.
+type metric struct {
+	name []byte
+	summary
+	curve curve
+	// unplotted is set if the curve did not fit into the saved history. One that began now would lack its first points.
+	unplotted bool
 }
 
-type summary struct {
-	name             []byte
-	reports          int64
-	min, max, latest float64
-	latestTime       time.Time
-}
-
-// New returns an Aggregate that resumes from saved, an earlier State or nil. startStep is 0 without early stopping.
-func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, startStep int, saved []v1beta1.MetricSummary) (*Aggregate, error) {
+// New returns an Aggregate that resumes from a trial's status.
+func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, schedule Schedule, status *v1beta1.TrialStatus) (*Aggregate, error) {
 	if objective == nil {
 		return nil, errors.New("there is no objective, so no metric to look for")
 	}
@@ -92,25 +86,34 @@ func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, s
 		return nil, err
 	}
 	a := &Aggregate{
-		parse: parse, direction: objective.Type, startStep: int64(startStep),
-		byName: map[string]*summary{}, firstReports: FirstReportsOf(objective, saved),
+		parse: parse, bySuffix: format.IsDefault(), direction: objective.Type, schedule: schedule,
+		byName: map[string]*metric{}, early: EarlyOf(objective, status.Collection),
 	}
 	for _, name := range append([]string{objective.ObjectiveMetricName}, objective.AdditionalMetricNames...) {
 		if a.byName[name] == nil {
-			a.byName[name] = &summary{name: []byte(name)}
+			a.byName[name] = &metric{name: []byte(name)}
 			a.metrics = append(a.metrics, a.byName[name])
 		}
 	}
-	for _, state := range saved {
-		if s := a.byName[state.Name]; s != nil {
-			s.reports = max(state.Reports, 0)
-			s.latestTime, _ = time.Parse(time.RFC3339, state.LatestTime)
-			s.min, _ = parseFinite(state.Min)
-			s.max, _ = parseFinite(state.Max)
-			s.latest, _ = parseFinite(state.Latest)
+	for _, saved := range cmp.Or(status.Collection, &v1beta1.MetricsCollection{}).Metrics {
+		if m := a.byName[saved.Name]; m != nil {
+			m.summary, m.unplotted = resumeSummary(saved), status.History != nil
+		}
+	}
+	for _, saved := range cmp.Or(status.History, &v1beta1.History{}).Curves {
+		if m := a.byName[saved.Name]; m != nil {
+			m.curve, m.unplotted = curve{points: Points(status.History, saved), every: saved.Every}, false
 		}
 	}
 	return a, nil
+}
+
+// Reset forgets every report.
+func (a *Aggregate) Reset() {
+	a.early = Early{}
+	for _, m := range a.metrics {
+		*m = metric{name: m.name}
+	}
 }
 
 // Line holds the values that one line reports for the objective's metrics.
@@ -120,11 +123,13 @@ type Line struct {
 }
 
 type report struct {
-	metric *summary
-	value  float64
+	metric *metric
+	// as is the name as the line has it.
+	as    string
+	value float64
 }
 
-// Parse finds the finite values in a line, and changes nothing. It calls ctx.Err every few milliseconds,
+// Parse finds the values in a line, and changes nothing. It calls ctx.Err every few milliseconds,
 // and fails with that error or with collector.ErrExpensiveLine.
 func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
 	if err := ctx.Err(); err != nil {
@@ -132,15 +137,15 @@ func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
 	}
 	text = text[:min(len(text), collector.MaxLineBytes)]
 	// Most lines name no metric, and this is far cheaper than a filter. JSON may write a name with escapes.
-	if !slices.ContainsFunc(a.metrics, func(s *summary) bool { return bytes.Contains(text, s.name) }) &&
+	if !slices.ContainsFunc(a.metrics, func(m *metric) bool { return bytes.Contains(text, m.name) }) &&
 		!bytes.ContainsRune(text, '\\') {
 		return Line{}, nil
 	}
 	var reports []report
 	at, err := a.parse(ctx, text, func(name, number string) {
-		if s := a.byName[name]; s != nil && len(reports) <= maxReports {
-			if value, ok := parseFinite(number); ok {
-				reports = append(reports, report{s, value})
+		if m := a.find(name); m != nil && len(reports) <= maxReports {
+			if value, ok := parseReport(number); ok {
+				reports = append(reports, report{m, name, value})
 			}
 		}
 	})
@@ -153,132 +158,55 @@ func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
 	return Line{at, reports}, nil
 }
 
-// Add counts a line that Parse returned, and reports whether it held a value.
-func (a *Aggregate) Add(line Line) bool {
-	for _, r := range line.reports {
-		r.metric.add(r.value, line.at)
-		if r.metric == a.metrics[0] {
-			a.addToFirstReports(r.value)
+// find returns the metric that a name in a line stands for: that of the whole name, or else of the longest part after a / or a dot.
+func (a *Aggregate) find(name string) *metric {
+	for {
+		if len(name) <= MaxNameBytes && a.byName[name] != nil {
+			return a.byName[name]
 		}
+		i := strings.IndexAny(name, "/.")
+		if i < 0 || !a.bySuffix {
+			return nil
+		}
+		name = name[i+1:]
+	}
+}
+
+// Add counts a line that Parse returned and that was written at the given time. It reports whether the line held a value.
+func (a *Aggregate) Add(line Line, written time.Time) bool {
+	for _, r := range line.reports {
+		m, limit := r.metric, min(maxPoints, maxTrialPoints/len(a.metrics))
+		m.noteName(string(m.name), r.as)
+		m.add(r.value, line.at)
+		if m == a.metrics[0] {
+			a.early.add(r.value, a.schedule, a.direction)
+			limit = maxPoints
+		}
+		m.curve.add(Point{Step: m.reports, UnixMilli: cmp.Or(line.at, written).UnixMilli(), Value: r.value}, limit)
 	}
 	return len(line.reports) > 0
 }
 
-func (s *summary) add(value float64, at time.Time) {
-	if s.reports == 0 {
-		s.min, s.max, s.latestTime = value, value, at
-	}
-	s.reports++
-	s.min, s.max = min(s.min, value), max(s.max, value)
-	if !at.Before(s.latestTime) {
-		s.latest, s.latestTime = value, at
-	}
-}
+// Rungs counts the steps of the schedule that the objective has reached.
+func (a *Aggregate) Rungs() int { return len(a.early.Rungs) }
 
-func (a *Aggregate) addToFirstReports(value float64) {
-	o := &a.firstReports
-	o.Reports++
-	if o.Reports > a.startStep {
-		return
-	}
-	// Dividing first keeps the mean of huge values finite.
-	n := float64(o.Reports)
-	o.Mean += value/n - o.Mean/n
-	switch {
-	case o.Reports == 1:
-		o.Best = value
-	case a.direction == v1beta1.ObjectiveTypeMinimize:
-		o.Best = min(o.Best, value)
-	default:
-		o.Best = max(o.Best, value)
-	}
-}
-
-// FirstReports returns the objective's first reports so far.
-func (a *Aggregate) FirstReports() FirstReports { return a.firstReports }
-
-// FirstReportsOf returns the first reports that a saved State holds.
-func FirstReportsOf(objective *v1beta1.ObjectiveSpec, saved []v1beta1.MetricSummary) FirstReports {
-	for _, state := range saved {
-		if objective != nil && state.Name == objective.ObjectiveMetricName {
-			firstReports := FirstReports{Reports: max(state.Reports, 0)}
-			firstReports.Mean, _ = parseFinite(state.OpeningMean)
-			firstReports.Best, _ = parseFinite(state.OpeningBest)
-			return firstReports
-		}
-	}
-	return FirstReports{}
-}
-
-// State returns everything that New needs to resume from here.
-func (a *Aggregate) State() []v1beta1.MetricSummary {
-	var states []v1beta1.MetricSummary
-	for i, s := range a.metrics {
-		if s.reports == 0 {
+// Progress returns the metrics so far, with everything that New needs to resume from here.
+func (a *Aggregate) Progress() Progress {
+	progress := Progress{Observation: &v1beta1.Observation{}, History: encodeHistory(a.metrics)}
+	for i, m := range a.metrics {
+		name := string(m.name)
+		progress.Observation.Metrics = append(progress.Observation.Metrics, m.observed(name))
+		if m.reports == 0 {
 			continue
 		}
-		state := v1beta1.MetricSummary{
-			Name: string(s.name), Reports: s.reports,
-			Min: formatNumber(s.min), Max: formatNumber(s.max), Latest: formatNumber(s.latest),
+		saved := m.saved(name)
+		if i == 0 && a.schedule.First > 0 {
+			saved.OpeningMean, saved.OpeningBest = FormatNumber(a.early.Mean), FormatNumber(a.early.Best)
 		}
-		if !s.latestTime.IsZero() {
-			state.LatestTime = s.latestTime.Format(time.RFC3339Nano)
-		}
-		if i == 0 && a.startStep > 0 {
-			state.OpeningMean, state.OpeningBest = formatNumber(a.firstReports.Mean), formatNumber(a.firstReports.Best)
-		}
-		states = append(states, state)
+		progress.Saved.Metrics = append(progress.Saved.Metrics, saved)
 	}
-	return states
-}
-
-// Observation returns every metric, the objective first, with "unavailable" for those not yet reported.
-func (a *Aggregate) Observation() *v1beta1.Observation {
-	observation := &v1beta1.Observation{}
-	for _, s := range a.metrics {
-		const none = v1beta1.UnavailableMetricValue
-		metric := v1beta1.Metric{Name: string(s.name), Min: none, Max: none, Latest: none}
-		if s.reports > 0 {
-			metric.Min, metric.Max, metric.Latest = formatNumber(s.min), formatNumber(s.max), formatNumber(s.latest)
-		}
-		observation.Metrics = append(observation.Metrics, metric)
+	for _, value := range a.early.Rungs {
+		progress.Saved.Rungs = append(progress.Saved.Rungs, FormatNumber(value))
 	}
-	return observation
-}
-
-// Value returns the number that a trial is ranked by: the objective metric's, picked by its strategy,
-// or else its latest. It is false if that is not a finite number.
-func Value(objective *v1beta1.ObjectiveSpec, observation *v1beta1.Observation) (float64, bool) {
-	if objective == nil || observation == nil {
-		return 0, false
-	}
-	name := objective.ObjectiveMetricName
-	i := slices.IndexFunc(observation.Metrics, func(m v1beta1.Metric) bool { return m.Name == name })
-	if i < 0 {
-		return 0, false
-	}
-	metric := observation.Metrics[i]
-	var picked string
-	for _, strategy := range objective.MetricStrategies {
-		switch strategy {
-		case v1beta1.MetricStrategy{Name: name, Value: v1beta1.ExtractByMin}:
-			picked = metric.Min
-		case v1beta1.MetricStrategy{Name: name, Value: v1beta1.ExtractByMax}:
-			picked = metric.Max
-		}
-	}
-	if value, ok := parseFinite(picked); ok {
-		return value, true
-	}
-	return parseFinite(metric.Latest)
-}
-
-func parseFinite(text string) (float64, bool) { return decode.Float(strings.TrimSpace(text)) }
-
-// formatNumber writes the shortest text that reads back exactly, with no exponent at everyday sizes.
-func formatNumber(value float64) string {
-	if size := math.Abs(value); size >= 1e-6 && size < 1e21 {
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	}
-	return strconv.FormatFloat(value, 'g', -1, 64)
+	return progress
 }

@@ -2,6 +2,7 @@ package trialmetrics
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -20,6 +21,40 @@ func State(trial *v1beta1.Trial) v1beta1.ConditionType {
 		}
 	}
 	return v1beta1.TrialCreated
+}
+
+// Strategy returns which of a metric's reports stands for a trial.
+func Strategy(objective *v1beta1.ObjectiveSpec, name string) v1beta1.MetricStrategyType {
+	picked := v1beta1.ExtractByLatest
+	for _, strategy := range objective.MetricStrategies {
+		if strategy.Name == name && (strategy.Value == v1beta1.ExtractByMin || strategy.Value == v1beta1.ExtractByMax) {
+			picked = strategy.Value
+		}
+	}
+	return picked
+}
+
+// Value returns the number that a trial is ranked by: the objective metric's, picked by its strategy,
+// or else its latest. It is false if that is not a finite number.
+func Value(objective *v1beta1.ObjectiveSpec, observation *v1beta1.Observation) (float64, bool) {
+	if objective == nil || observation == nil {
+		return 0, false
+	}
+	i := slices.IndexFunc(observation.Metrics, func(m v1beta1.Metric) bool { return m.Name == objective.ObjectiveMetricName })
+	if i < 0 {
+		return 0, false
+	}
+	metric, picked := observation.Metrics[i], ""
+	switch Strategy(objective, metric.Name) {
+	case v1beta1.ExtractByMin:
+		picked = metric.Min
+	case v1beta1.ExtractByMax:
+		picked = metric.Max
+	}
+	if value, ok := parseFinite(picked); ok {
+		return value, true
+	}
+	return parseFinite(metric.Latest)
 }
 
 // RankedValue returns the objective of a trial that succeeded or was stopped early. No other trial is ranked.

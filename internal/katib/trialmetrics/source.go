@@ -11,7 +11,7 @@ import (
 // Source is where running trials' metrics come from, such as their pods' logs.
 type Source interface {
 	// Collect resumes a trial's collection from its status, until ctx ends. It calls notify, which must not block, when the
-	// trial should be reconciled: at the first metric, at the start step of early stopping, at a gap and at the end.
+	// trial should be reconciled: at the first metric, at each rung of early stopping, at a gap and at the end.
 	Collect(ctx context.Context, trial *v1beta1.Trial, notify func()) (Collection, error)
 }
 
@@ -28,10 +28,12 @@ type Collection interface {
 
 // Progress is what a Collection has read so far.
 type Progress struct {
-	// Saved is enough to resume from.
-	Saved        v1beta1.MetricsCollection
-	Observation  *v1beta1.Observation
-	FirstReports FirstReports
+	// Saved and History are enough to resume from.
+	Saved       v1beta1.MetricsCollection
+	History     *v1beta1.History
+	Observation *v1beta1.Observation
+	// Crashed is set if the reports are those of an attempt that failed, which are kept only until a retry starts.
+	Crashed bool
 	// Complete is set once Finish has been called and nothing is left to read.
 	Complete bool
 	// Failure is why a log has been unreadable for a while.

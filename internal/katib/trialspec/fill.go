@@ -27,6 +27,8 @@ type slot struct {
 	uses  []use
 	// env is set in a container's command, arguments and variables, where the kubelet expands $(NAME).
 	env *environment
+	// splits is set for a word of the primary container that Katib's shell would split at a value's blanks.
+	splits bool
 }
 
 // A use is one occurrence of a placeholder.
@@ -50,7 +52,7 @@ func (t *Template) Fill(trialName string, assignments []v1beta1.ParameterAssignm
 	for _, assignment := range assignments {
 		assigned[assignment.Name] = assignment.Value
 	}
-	f := filler{values: make(map[string]string, len(t.references))}
+	f := filler{keepWhole: t.keepWhole, values: make(map[string]string, len(t.references))}
 	for name, ref := range t.references {
 		switch value, ok := assigned[ref.parameter]; {
 		case ref.trialName:
@@ -84,7 +86,8 @@ func child(parent map[string]any, key string) map[string]any {
 }
 
 type filler struct {
-	values map[string]string
+	keepWhole bool
+	values    map[string]string
 	// size counts the bytes of the values, so that filling stops before a long value is repeated too often.
 	size int
 	errs field.ErrorList
@@ -113,9 +116,14 @@ func mapTree(node any, key func(string) string, leaf func(any) any) any {
 		}
 		return object
 	case []any:
-		list := make([]any, len(node))
-		for i, element := range node {
-			list[i] = mapTree(element, key, leaf)
+		list := make([]any, 0, len(node))
+		for _, element := range node {
+			element = mapTree(element, key, leaf)
+			if split, ok := element.(splitWords); ok {
+				list = append(list, split...)
+			} else {
+				list = append(list, element)
+			}
 		}
 		return list
 	}
@@ -124,6 +132,7 @@ func mapTree(node any, key func(string) string, leaf func(any) any) any {
 
 func (f *filler) slot(s *slot) (any, *field.Error) {
 	var text strings.Builder
+	split := s.splits && !f.keepWhole && !slices.ContainsFunc(s.uses, func(u use) bool { return !isPlainWords(f.values[u.name]) })
 	for i, use := range s.uses {
 		value, ok := f.values[use.name]
 		if !ok {
@@ -132,13 +141,16 @@ func (f *filler) slot(s *slot) (any, *field.Error) {
 		if f.size += len(value); f.size > MaxTemplateBytes {
 			return nil, nil
 		}
-		if err := use.quoting.check(value); err != nil {
+		if err := use.quoting.check(value); err != nil && !split {
 			return nil, field.Invalid(s.path, value, err.Error())
 		}
 		text.WriteString(s.texts[i])
 		text.WriteString(s.env.escape(value))
 	}
 	text.WriteString(s.texts[len(s.uses)])
+	if split {
+		return splitAtBlanks(text.String()), nil
+	}
 	value, ok := s.convert(text.String())
 	if !ok {
 		return nil, field.TypeInvalid(s.path, text.String(), s.shape.Rule(text.String()))

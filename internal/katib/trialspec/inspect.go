@@ -17,11 +17,12 @@ func (t *Template) ValueChecks() map[string]func(value string) error {
 		parameter string
 		quoting   quoting
 		shape     shape.Type
+		splits    bool
 	}
 	seen, checks := map[requirement]bool{}, map[string]func(string) error{}
 	for _, s := range t.slots {
 		for _, use := range s.uses {
-			d := requirement{parameter: t.references[use.name].parameter, quoting: use.quoting}
+			d := requirement{parameter: t.references[use.name].parameter, quoting: use.quoting, splits: s.splits}
 			if len(s.uses) == 1 && s.texts[0] == "" && s.texts[1] == "" && !s.shape.Is(reflect.String) {
 				d.shape = s.shape
 			}
@@ -31,7 +32,7 @@ func (t *Template) ValueChecks() map[string]func(value string) error {
 			seen[d] = true
 			earlier := checks[d.parameter]
 			checks[d.parameter] = func(value string) error {
-				if err := d.quoting.check(value); err != nil {
+				if err := d.quoting.check(value); err != nil && (!d.splits || !isPlainWords(value)) {
 					return fmt.Errorf("in %s, %w", s.path, err)
 				}
 				if _, ok := (&slot{shape: d.shape}).convert(value); !ok {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	applypatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +23,7 @@ func jobWith(container string) string {
 }
 
 func trialFor(runSpec *v1beta1.Manifest) *v1beta1.Trial {
-	trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{RunSpec: runSpec, PrimaryContainerName: "main"}}
+	trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{RunSpec: runSpec, PrimaryContainerName: "main", Labels: map[string]string{v1beta1.LabelTrialIndex: "0"}}}
 	trial.Name, trial.Namespace, trial.Labels = "trial", "team", map[string]string{v1beta1.LabelExperimentName: "search"}
 	return trial
 }
@@ -170,6 +172,18 @@ func TestArgumentsWithNoCommand(t *testing.T) {
 			}
 		} else if got := slices.Concat(pod.Spec.Containers[0].Command, pod.Spec.Containers[0].Args); !slices.Equal(got, tc.want) {
 			t.Errorf("%s: got %q, want %q", tc.container, got, tc.want)
+		}
+	}
+}
+
+func TestATrainJobsLauncherIsItsPrimaryPod(t *testing.T) {
+	trial := trialFor(must(render("{apiVersion: trainer.kubeflow.org/v1alpha1, kind: TrainJob, spec: {trainer: {image: %v}}}", "fit")))
+	trial.Spec.PrimaryPodLabels = map[string]string{labelReplicatedJob: "node"}
+	var pods []*corev1.Pod
+	for _, step := range []struct{ job, want string }{{"node", "node"}, {"dataset-initializer", "node"}, {"launcher", "launcher"}} {
+		pods = append(pods, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: step.job, Labels: map[string]string{labelReplicatedJob: step.job}}})
+		if got := PrimaryPods(trial, pods); len(got) != 1 || got[0].Name != step.want {
+			t.Errorf("once there is a pod of %s: got %v, want that of %s", step.job, got, step.want)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -40,9 +41,41 @@ type PodOptions struct {
 	Entrypoint func(image string) ([]string, error)
 }
 
-// IsPrimaryPod reports whether a pod of the trial, with these labels, reports metrics.
+// Labels that a JobSet gives its pods.
+const (
+	// LabelJobSetName is the only sure mark on the pods of a TrainJob. Its JobSet has its name, which is its Trial's.
+	LabelJobSetName    = "jobset.sigs.k8s.io/jobset-name"
+	labelReplicatedJob = "jobset.sigs.k8s.io/replicatedjob-name"
+)
+
+// IsKind reports whether the trial's job has that kind.
+func IsKind(trial *v1beta1.Trial, kind schema.GroupKind) bool {
+	return trial.Spec.RunSpec != nil && trial.Spec.RunSpec.GroupVersionKind().GroupKind() == kind
+}
+
+// MadeByKatib reports whether the trial is one that Usher took over.
+func MadeByKatib(trial *v1beta1.Trial) bool { return trial.Spec.Labels[v1beta1.LabelTrialIndex] == "" }
+
+// IsPrimaryPod reports whether a pod of the trial, with these labels, may report metrics.
 func IsPrimaryPod(trial *v1beta1.Trial, podLabels map[string]string) bool {
+	if isLauncher(trial, podLabels) {
+		podLabels = labels.Merge(podLabels, labels.Set{labelReplicatedJob: "node"})
+	}
 	return labels.ValidatedSetSelector(trial.Spec.PrimaryPodLabels).Matches(labels.Set(podLabels))
+}
+
+// isLauncher reports whether a pod stands in for a TrainJob's "node". On an MPI runtime the launcher prints, and the nodes run sshd.
+// The template only names its runtime, so no default can know.
+func isLauncher(trial *v1beta1.Trial, podLabels map[string]string) bool {
+	return podLabels[labelReplicatedJob] == "launcher" && trial.Spec.PrimaryPodLabels[labelReplicatedJob] == "node" && IsKind(trial, TrainJobKind)
+}
+
+// PrimaryPods returns those of a job's pods that report metrics.
+func PrimaryPods(trial *v1beta1.Trial, pods []*corev1.Pod) []*corev1.Pod {
+	launched := slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return isLauncher(trial, pod.Labels) })
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
+		return !IsPrimaryPod(trial, pod.Labels) || launched != isLauncher(trial, pod.Labels)
+	})
 }
 
 // LogContainer returns the container of a primary pod whose log holds the metrics.
@@ -79,7 +112,7 @@ func PodPatch(trial *v1beta1.Trial, pod *corev1.PodTemplateSpec, opts PodOptions
 	if !IsPrimaryPod(trial, labels.Merge(pod.Labels, trialLabels(trial))) {
 		return p, nil
 	}
-	if trial.Spec.RunSpec != nil && trial.Spec.RunSpec.GetAnnotations()[AnnotationShell] == "true" {
+	if job := trial.Spec.RunSpec; job != nil && (job.GetAnnotations()[AnnotationShell] == "true" || MadeByKatib(trial)) {
 		if err := p.runUnderShell(at, primary, opts); err != nil {
 			return nil, err
 		}

@@ -77,6 +77,9 @@ func (t *Template) applyShellRule(containers []container) field.ErrorList {
 		if i := scriptIndex(words); i >= 0 && strings.Contains(words[i], valueMark) {
 			markScript(c.words[i:i+1], lex(words[i]).quotings)
 		}
+		if isPrimary(c) && setting != "false" {
+			c.markSplitting(words, t.ShellCommand != nil)
+		}
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func TestAdmittedValuesPassThroughAShell(t *testing.T) {
 	for _, c := range " \t\n\r\"#$&'()*;<>?[\\]`{|}~" {
 		values = append(values, string(c), "a"+string(c)+"b")
 	}
-	for _, words := range [][]string{
+	for n, words := range [][]string{
 		{"printf", "'%s'", "%v"},
 		{"printf", "'%s'", `"%v"`},
 		{"printf '%s' '%v'"},
@@ -86,9 +86,34 @@ func TestAdmittedValuesPassThroughAShell(t *testing.T) {
 				}
 				continue
 			}
+			if n == 0 {
+				// An unquoted word of its own is split.
+				value = strings.Join(strings.Fields(value), "")
+			}
 			if got, err := exec.CommandContext(t.Context(), command[0], command[1:]...).Output(); err != nil || string(got) != value {
 				t.Errorf("%q printed %q (%v), want %q", command, got, err, value)
 			}
+		}
+	}
+}
+
+func TestAValueIsSplitAsKatibsShellWould(t *testing.T) {
+	for _, test := range []struct {
+		words []string
+		value string
+		want  []string
+	}{
+		{[]string{"train", "%v"}, "--opt adam  -v", []string{"train", "--opt", "adam", "-v"}},
+		{[]string{"train", "%v", "last"}, "", []string{"train", "last"}},
+		{[]string{"train", "--sizes=%v"}, "1 2", []string{"train", "--sizes=1", "2"}},
+		{[]string{"train", "%v"}, `{"lr": 1}`, []string{"train", `{"lr": 1}`}},
+		{[]string{"train", "%v"}, "a; b", []string{"train", "a; b"}},
+		{[]string{"sh", "-c", `train "$1"`, "sh", "%v"}, "a b", []string{"sh", "-c", `train "$1"`, "sh", "a b"}},
+		{[]string{"train", "%v", ">", "log"}, "--opt adam", []string{"sh", "-c", "train --opt adam > log"}},
+	} {
+		got, err := commandFor(test.words, test.value)
+		if diff := cmp.Diff(test.want, got); diff != "" || err != nil {
+			t.Errorf("%q with %q: %v\n%s", test.words, test.value, err, diff)
 		}
 	}
 }

@@ -15,8 +15,8 @@ import (
 // As a native sidecar it starts before the primary container, and never keeps a finished pod alive.
 func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Container, spec *collector.Sidecar, image string) {
 	mount := corev1.VolumeMount{Name: CollectorVolume, MountPath: spec.SharedDir}
-	if i := slices.IndexFunc(primary.VolumeMounts, func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == mount.MountPath }); i >= 0 {
-		mount = primary.VolumeMounts[i]
+	if own := mountAt(primary, spec.SharedDir); own != nil {
+		mount = *own
 	} else {
 		p.append("/spec/volumes", len(pod.Volumes), corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
 		p.append(at+"/volumeMounts", len(primary.VolumeMounts), mount)
@@ -42,10 +42,31 @@ func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Conta
 			SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}
+	if SharedMount(pod, primary, spec) != nil {
+		sidecar.Args = slices.Concat(spec.Args, spec.IfShared)
+		// The primary container starts after this hook, and so after the sidecar has seen what was there before.
+		sidecar.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: 2}}}
+	}
 	if mount.SubPathExpr != "" {
 		sidecar.Env, sidecar.EnvFrom = primary.Env, primary.EnvFrom
 	}
 	p.append("/spec/initContainers", len(pod.InitContainers), sidecar)
+}
+
+func mountAt(container *corev1.Container, dir string) *corev1.VolumeMount {
+	if i := slices.IndexFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == dir }); i >= 0 {
+		return &container.VolumeMounts[i]
+	}
+	return nil
+}
+
+// SharedMount returns the mount that holds a collector's directory if its volume outlives the pod, and otherwise nil.
+func SharedMount(pod *corev1.PodSpec, primary *corev1.Container, spec *collector.Sidecar) *corev1.VolumeMount {
+	mount := mountAt(primary, spec.SharedDir)
+	if mount == nil || slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name && (v.EmptyDir != nil || v.Ephemeral != nil) }) {
+		return nil
+	}
+	return mount
 }
 
 // collectorUser is the primary container's user, who can read what it writes, unless that is root.

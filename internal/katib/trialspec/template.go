@@ -38,6 +38,7 @@ type Template struct {
 	slots []*slot
 	// references holds what each declared placeholder stands for.
 	references map[string]reference
+	keepWhole  bool
 }
 
 // Parse parses exp's template: its trialSpec if it has one, and otherwise text, which is that of its ConfigMap.

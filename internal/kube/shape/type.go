@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/kube/quantity"
+	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // Type is the Go type that a JSON value decodes to, without pointers. The zero Type is unknown and accepts any value.
@@ -87,7 +88,14 @@ func (t Type) isTooLarge(value any) bool {
 
 // Rule says why t does not accept value. It never quotes the value, which may be from a ConfigMap.
 func (t Type) Rule(value any) string {
+	_, isList := value.([]any)
+	_, isObject := value.(map[string]any)
 	switch {
+	case t == For[katib.Distribution]() && isList:
+		return "must be one word, and the values belong in list. Katib's SDK puts them here by mistake in search.categorical: in its place, write " +
+			`V1beta1ParameterSpec(parameter_type="categorical", feasible_space=V1beta1FeasibleSpace(list=[...]))`
+	case t.Is(reflect.String) && (isList || isObject):
+		return "must be one string, and not a list or an object"
 	case t.isTooLarge(value):
 		return quantity.ErrTooLarge.Error()
 	case t == For[resource.Quantity]():

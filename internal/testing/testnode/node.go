@@ -16,6 +16,8 @@ import (
 	"sync"
 	"testing"
 
+	"k8s.io/utils/ptr"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,7 +31,7 @@ import (
 	"github.com/usher/usher/internal/testing/builders"
 )
 
-// Program simulates a pod's first container. An error fails the Job. The context ends when the Job is deleted.
+// Program simulates a pod's first container. An error fails the Job. The context ends when the Job is deleted or suspended.
 type Program func(ctx context.Context, c *Container) error
 
 // Container is what a Program sees of its pod.
@@ -83,7 +85,15 @@ func Start(t testing.TB, config *rest.Config, namespace string, program Program)
 
 	ctx := t.Context()
 	informer := batchinformers.NewJobInformer(client, namespace, 0, nil)
-	builders.Must(informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { n.start(ctx, obj.(*batchv1.Job)) }, DeleteFunc: n.stop}))
+	builders.Must(informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc: func(obj any) { n.start(ctx, obj.(*batchv1.Job)) },
+		UpdateFunc: func(_, obj any) {
+			if ptr.Deref(obj.(*batchv1.Job).Spec.Suspend, false) {
+				n.stop(obj)
+			}
+		},
+		DeleteFunc: n.stop,
+	}))
 	n.jobs.Go(func() { informer.RunWithContext(ctx) })
 	t.Cleanup(n.jobs.Wait)
 	return n
@@ -173,7 +183,6 @@ func (n *Node) stop(obj any) {
 	uid := obj.(*batchv1.Job).UID
 	n.mu.Lock()
 	stop := n.stops[uid]
-	delete(n.stops, uid)
 	n.mu.Unlock()
 	stop()
 }

@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/katib"
@@ -15,15 +16,22 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// act creates and deletes the plan's Trials. It returns the trials as they then are, even with an error.
+// act creates, stops and deletes the plan's Trials. It returns the trials as they then are, even with an error.
 func (r *Reconciler) act(ctx context.Context, in input, p *plan) ([]*v1beta1.Trial, error) {
 	trials := in.trials
-	if len(p.create)+len(p.remove) == 0 {
+	if len(p.create)+len(p.remove)+len(p.stop) == 0 {
 		return trials, nil
 	}
 	// The budget may have been changed since, or the experiment may have ended.
 	if err := expectations.Confirm(ctx, r.clients.Live, in.exp); err != nil {
 		return trials, err
+	}
+	for _, trial := range p.stop {
+		// The UID keeps the patch from a later Trial of the same name.
+		stop := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:"true"}}}`, trial.UID, v1beta1.AnnotationStop)
+		if err := r.clients.Client.Patch(ctx, trial.DeepCopy(), client.RawPatch(types.MergePatchType, stop)); client.IgnoreNotFound(err) != nil {
+			return trials, fmt.Errorf("stop Trial %s: %w", trial.Name, err)
+		}
 	}
 	for _, trial := range slices.Backward(p.remove) {
 		// A trial that has changed since it was read may have ended, and then it is kept.

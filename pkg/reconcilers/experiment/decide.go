@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/stall"
 	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -26,6 +28,8 @@ type plan struct {
 	pointsWanted int
 	// create and remove are in the order they were suggested. At most one of them is set.
 	create, remove []*v1beta1.Trial
+	// stop are the trials to tell to stop.
+	stop []*v1beta1.Trial
 	// requests is how many points have been asked for in all, for the Suggestion.
 	requests int
 	events   []eventnote.Event
@@ -38,15 +42,30 @@ func decide(in input) *plan {
 	p := &plan{input: in, requests: len(in.trials)}
 	p.exp = new(*in.exp)
 	p.exp.Status = *in.exp.Status.DeepCopy()
-	if p.evaluate(); !p.exp.IsCompleted() {
+	p.evaluate()
+	reason, message, left := p.cutShort()
+	// The experiment ends after its trials, so that its result includes theirs.
+	stopped := reason != "" && p.stopTrials()
+	switch {
+	case p.exp.IsCompleted():
+		p.err = p.failure
+	case stopped:
+		p.end(reason, message)
+	case reason != "":
+		p.conclude()
+	case p.applyLimits():
+	default:
 		p.applyBudgets()
 		p.conclude()
+	}
+	if !isSettled(p.exp) {
+		p.wait = controllers.Sooner(p.wait, left)
 	}
 	p.addEvent(in.exp.Status.Conditions)
 	return p
 }
 
-// evaluate brings the status up to date with the trials, and starts, resumes or ends the experiment.
+// evaluate brings the status up to date with the trials, and starts or resumes the experiment.
 func (p *plan) evaluate() {
 	exp, trials, now, status := p.exp, p.trials, p.now, &p.exp.Status
 	if !status.Conditions.IsTrue(v1beta1.ExperimentCreated) {
@@ -59,14 +78,14 @@ func (p *plan) evaluate() {
 		status.Conditions.Set(v1beta1.ExperimentRestarting, corev1.ConditionTrue, v1beta1.ExperimentRestartingReason,
 			fmt.Sprintf("maxTrialCount was raised to %d", budget(exp)), now)
 	}
-	if exp.IsCompleted() {
-		if !isSettled(exp) || len(trials) > int(status.Trials) {
-			tally(exp, trials)
-		}
-		return
+	if !isSettled(exp) || len(trials) > int(status.Trials) {
+		tally(exp, trials)
 	}
+}
 
-	tally(exp, trials)
+// applyLimits ends the experiment at its goal or at one of its counts, and reports whether it did.
+func (p *plan) applyLimits() bool {
+	exp, trials, status := p.exp, p.trials, &p.exp.Status
 	failed := status.TrialsFailed + status.TrialMetricsUnavailable
 	ended := int(status.Trials - status.TrialsPending - status.TrialsRunning)
 	switch limit := exp.Spec.MaxFailedTrialCount; {
@@ -76,18 +95,24 @@ func (p *plan) evaluate() {
 		p.finish(v1beta1.ExperimentFailed, v1beta1.ExperimentFailedReason,
 			fmt.Sprintf("Trials that failed or reported no objective: %d; maxFailedTrialCount: %d. %s", failed, *limit, lastFailure(trials)))
 	case ended >= budget(exp):
-		p.finish(v1beta1.ExperimentSucceeded, v1beta1.ExperimentMaxTrialsReachedReason,
-			fmt.Sprintf("The budget of %d trials is spent", budget(exp)))
+		p.end(v1beta1.ExperimentMaxTrialsReachedReason, fmt.Sprintf("The budget of %d trials is spent", budget(exp)))
 	}
+	return exp.IsCompleted()
 }
 
 // applyBudgets fills the free places with new trials, or deletes the newest if parallelTrialCount was lowered.
 func (p *plan) applyBudgets() {
 	parallel, active := min(max(int(*p.exp.Spec.ParallelTrialCount), 1), trialspec.MaxParallelTrials), p.active()
 	free := max(min(parallel-len(active), budget(p.exp)-len(p.trials)), 0)
+	if p.exp.Spec.Suspend {
+		free = 0
+	}
 	p.requests += free
 	switch {
 	case p.failure != nil:
+	case p.warmStart != nil:
+		// No trial is made from it before it is stored.
+		p.storeWarmStart()
 	case len(active) > parallel:
 		// A trial that is being deleted still holds its place, but no other need be deleted to make up for it.
 		staying := slices.DeleteFunc(active, func(trial *v1beta1.Trial) bool { return trial.DeletionTimestamp != nil })
@@ -111,32 +136,48 @@ func (p *plan) conclude() {
 		status.Conditions.Set(v1beta1.ExperimentRunning, corev1.ConditionTrue, v1beta1.ExperimentRunningReason, "Experiment is running", p.now)
 	}
 	if errors.Is(failure, errExhausted) && status.TrialsPending+status.TrialsRunning == 0 {
-		p.finish(v1beta1.ExperimentSucceeded, v1beta1.ExperimentSuggestionEndReachedReason, fmt.Sprintf("The algorithm has no point left after %d trials", len(p.trials)))
+		p.end(v1beta1.ExperimentSuggestionEndReachedReason, fmt.Sprintf("The algorithm has no point left after %d trials", len(p.trials)))
 		return
 	}
 	if failure == nil || errors.Is(failure, errExhausted) || errors.Is(failure, errSearching) {
 		failure = stalledTrials(p.trials)
 	}
+	p.noteSuspension()
 	p.err, p.wait = stall.Record(&status.Conditions, failure, p.now), slowSearch
 	if failure != nil {
 		p.wait = recheckStall
+	} else if p.warmStart != nil {
+		p.wait = batchDelay
 	}
+}
+
+// end finishes an experiment that will run no more trials. It has succeeded only if it has a result.
+func (p *plan) end(reason, message string) {
+	if p.exp.Status.CurrentOptimalTrial.BestTrialName != "" {
+		p.finish(v1beta1.ExperimentSucceeded, reason, message)
+		return
+	}
+	if reason != v1beta1.StoppedReason && reason != v1beta1.DeadlineExceededReason {
+		reason = v1beta1.ExperimentFailedReason
+	}
+	p.finish(v1beta1.ExperimentFailed, reason, strings.TrimSpace(message+", and no trial has a result. "+lastFailure(p.trials)))
 }
 
 func (p *plan) finish(kind v1beta1.ConditionType, reason, message string) {
 	p.exp.Status.CompletionTime = new(metav1.NewTime(p.now))
 	p.exp.Status.Conditions.Remove(v1beta1.Stalled)
+	p.exp.Status.Conditions.Remove(v1beta1.ExperimentSuspended)
 	p.exp.Status.Conditions.Finish(kind, reason, eventnote.Truncate(message), p.now)
 }
 
-// addEvent reports the experiment's end, or a stall with a new reason.
+// addEvent reports the experiment's end or suspension, or a stall with a new reason.
 func (p *plan) addEvent(before v1beta1.Conditions) {
 	last := p.exp.Status.Conditions[len(p.exp.Status.Conditions)-1]
 	switch old := before.Get(last.Type); {
 	case old != nil && old.Reason == last.Reason && old.Status == last.Status:
 	case last.Type == v1beta1.Stalled, last.Type == v1beta1.ExperimentFailed:
 		p.events = append(p.events, eventnote.Warning(last.Reason, "%s", last.Message))
-	case last.Type == v1beta1.ExperimentSucceeded:
+	case last.Type == v1beta1.ExperimentSucceeded, last.Type == v1beta1.ExperimentSuspended:
 		p.events = append(p.events, eventnote.Normal(last.Reason, "%s", last.Message))
 	}
 }

@@ -68,10 +68,10 @@ func foundPoints(t *testing.T, in input, count int, shortfall search.Shortfall) 
 
 // outcome is the part of a plan that the tests compare. Trials are given by their index, and Reason is the last condition's.
 type outcome struct {
-	Reason, Create, Remove, Events, Best string
-	Wanted                               int
-	Wait                                 time.Duration
-	Retry                                bool
+	Reason, Create, Remove, Stop, Events, Best string
+	Wanted                                     int
+	Wait                                       time.Duration
+	Retry                                      bool
 }
 
 func outcomeOf(p *plan) outcome {
@@ -83,7 +83,7 @@ func outcomeOf(p *plan) outcome {
 	}
 	status := p.exp.Status
 	o := outcome{
-		Reason: status.Conditions[len(status.Conditions)-1].Reason, Create: indexes(p.create), Remove: indexes(p.remove),
+		Reason: status.Conditions[len(status.Conditions)-1].Reason, Create: indexes(p.create), Remove: indexes(p.remove), Stop: indexes(p.stop),
 		Best: status.CurrentOptimalTrial.BestTrialName, Wanted: p.pointsWanted, Wait: p.wait, Retry: p.err != nil,
 	}
 	for _, e := range p.events {
@@ -99,6 +99,14 @@ func TestDecide(t *testing.T) {
 	}
 	succeeded := func(reason, best string) outcome {
 		return outcome{Reason: reason, Events: "Normal " + reason, Best: best}
+	}
+	failed := func(reason string) outcome { return outcome{Reason: reason, Events: "Warning " + reason} }
+	toldToStop := func(in *input) { in.exp.Annotations = map[string]string{v1beta1.AnnotationStop: "true"} }
+	secondsLeft := func(seconds int64) func(*input) {
+		return func(in *input) {
+			in.exp = decide(*in).exp
+			in.exp.Spec.ActiveDeadlineSeconds, in.now = new(60+seconds), noon.Add(time.Minute)
+		}
 	}
 	withPoints := func(count int, shortfall search.Shortfall) func(*input) {
 		return func(in *input) { in.found = foundPoints(t, *in, count, shortfall) }
@@ -160,9 +168,25 @@ func TestDecide(t *testing.T) {
 			strings.Repeat("Rejected ", 10), func(in *input) { in.exp.Spec.MaxTrialCount = nil }, stalled(stall.JobRefused),
 		},
 		"a larger budget resumes a LongRunning experiment": {
-			"Failed Failed", endedAt2(v1beta1.LongRunning), outcome{Reason: running, Wanted: 1, Wait: slowSearch},
+			"Succeeded=1 Failed", endedAt2(v1beta1.LongRunning), outcome{Reason: running, Best: "tune-0", Wanted: 1, Wait: slowSearch},
 		},
-		"and no other": {"Failed Failed", endedAt2(v1beta1.NeverResume), outcome{Reason: v1beta1.ExperimentMaxTrialsReachedReason}},
+		"and no other": {"Succeeded=1 Failed", endedAt2(v1beta1.NeverResume), outcome{Reason: v1beta1.ExperimentMaxTrialsReachedReason, Best: "tune-0"}},
+
+		"a budget spent with no result is a failure": {"Failed=0 MetricsUnavailable Killed Failed", nil, failed(v1beta1.ExperimentFailedReason)},
+		"so is a space searched with none":           {"MetricsUnavailable", withPoints(0, search.Exhausted), failed(v1beta1.ExperimentFailedReason)},
+
+		"a stop is passed on to the trials":  {"Succeeded=1 Running", toldToStop, outcome{Reason: running, Stop: "1", Best: "tune-0", Wait: slowSearch}},
+		"and ends the experiment after them": {"Succeeded=2 EarlyStopped=1", toldToStop, succeeded(v1beta1.StoppedReason, "tune-1")},
+		"which may have no result":           {"Killed", toldToStop, failed(v1beta1.StoppedReason)},
+		"a deadline is waited for":           {"Running Running", secondsLeft(1), outcome{Reason: running, Wait: time.Second}},
+		"and then acts as a stop":            {"Running", secondsLeft(0), outcome{Reason: running, Stop: "0", Wait: slowSearch}},
+		"with its own reason":                {"EarlyStopped=1", secondsLeft(0), succeeded(v1beta1.DeadlineExceededReason, "tune-0")},
+		"a suspended experiment starts no trial": {
+			"Running", func(in *input) { in.exp.Spec.Suspend = true }, outcome{Reason: "ExperimentSuspended", Events: "Normal ExperimentSuspended", Wait: slowSearch},
+		},
+		"a warm start is stored before the first trial": {
+			"", func(in *input) { in.warmStart = &warmStart{of: 3} }, outcome{Reason: v1beta1.ExperimentCreatedReason, Events: "Warning WarmStartEmpty", Wait: batchDelay},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := inputOf(c.trials)

@@ -30,6 +30,8 @@ type input struct {
 	exp    *v1beta1.Experiment
 	trials []*v1beta1.Trial
 	now    time.Time
+	// warmStart is nil unless it has just been read.
+	warmStart *warmStart
 	// found is nil until a plan has asked for points.
 	found *found
 	// failure is why no trial can be created or deleted for now.
@@ -47,20 +49,30 @@ type found struct {
 func (r *Reconciler) gather(ctx context.Context, exp *v1beta1.Experiment) (input, error) {
 	// It may have been stored without Usher's webhook, and so without its defaults.
 	v1beta1.SetExperimentDefaults(exp)
+	trials, err := r.trialsOf(ctx, exp)
+	in := input{exp: exp, trials: trials, now: r.clients.Clock.Now()}
+	if err != nil || isSettled(exp) {
+		return in, err
+	}
+	if awaitsWarmStart(exp) {
+		in.warmStart, in.failure = r.readWarmStart(ctx, exp)
+	}
+	return in, r.confirmDeleted(ctx, exp, indexAfter(in.trials))
+}
+
+// trialsOf returns the cache's own Trials of an experiment, in the order they were suggested.
+func (r *Reconciler) trialsOf(ctx context.Context, exp *v1beta1.Experiment) ([]*v1beta1.Trial, error) {
 	var list v1beta1.TrialList
 	if err := r.clients.Client.List(ctx, &list, client.InNamespace(exp.Namespace),
 		client.MatchingFields{controllers.OwnerIndex: string(exp.UID)}, client.UnsafeDisableDeepCopy); err != nil {
-		return input{}, fmt.Errorf("list Trials: %w", err)
+		return nil, fmt.Errorf("list Trials: %w", err)
 	}
-	in := input{exp: exp, trials: make([]*v1beta1.Trial, len(list.Items)), now: r.clients.Clock.Now()}
+	trials := make([]*v1beta1.Trial, len(list.Items))
 	for i := range list.Items {
-		in.trials[i] = &list.Items[i]
+		trials[i] = &list.Items[i]
 	}
-	slices.SortFunc(in.trials, trialmetrics.BySuggestion)
-	if isSettled(exp) {
-		return in, nil
-	}
-	return in, r.confirmDeleted(ctx, exp, indexAfter(in.trials))
+	slices.SortFunc(trials, trialmetrics.BySuggestion)
+	return trials, nil
 }
 
 // confirmDeleted makes sure that the newest trials, from an index on, are missing from the cache because they were deleted.
@@ -94,30 +106,10 @@ func (r *Reconciler) search(ctx context.Context, in input, count int, f *found) 
 		return stall.New(stall.Unsupported, "%v", fielderrors.Join(errs))
 	}
 	key := searchKey{experiment: exp.UID, generation: exp.Generation, next: in.nextIndex(), trials: len(in.trials), running: len(in.active())}
-	request := search.Request{Seed: string(exp.UID), Trials: history(exp.Spec.Objective, in.trials), Count: count}
+	request := search.Request{Seed: string(exp.UID), Trials: earlystop.Results(exp.Spec.Objective, in.trials), Earlier: earlierTrials(exp), Count: count}
 	f.stopper = stopper
 	f.result, err = r.searches.result(ctx, client.ObjectKeyFromObject(exp), key, suggester, request)
 	return err
-}
-
-// history is the trials as an algorithm sees them.
-func history(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []search.Trial {
-	past := make([]search.Trial, len(trials))
-	for i, trial := range trials {
-		value, hasValue := trialmetrics.RankedValue(objective, trial)
-		past[i] = search.Trial{Assignments: trial.Spec.ParameterAssignments, Value: value}
-		switch {
-		case !trial.IsCompleted():
-			past[i].State = search.Running
-		case !hasValue:
-			past[i].State = search.Failed
-		case trialmetrics.State(trial) == v1beta1.TrialEarlyStopped:
-			past[i].State = search.EarlyStopped
-		default:
-			past[i].State = search.Succeeded
-		}
-	}
-	return past
 }
 
 // template returns the template of an experiment that may and can run here.
@@ -128,7 +120,7 @@ func (r *Reconciler) template(ctx context.Context, exp *v1beta1.Experiment) (*tr
 	if exp.Spec.Objective == nil || exp.Spec.TrialTemplate == nil {
 		return nil, stall.New(stall.Unsupported, "spec.objective and spec.trialTemplate are both required")
 	}
-	if _, err := trialmetrics.New(exp.Spec.Objective, exp.Spec.MetricsCollectorSpec, 0, nil); err != nil {
+	if _, err := trialmetrics.New(exp.Spec.Objective, exp.Spec.MetricsCollectorSpec, trialmetrics.Schedule{}, &v1beta1.TrialStatus{}); err != nil {
 		return nil, stall.New(stall.Unsupported, "%v", err)
 	}
 	template, digest, err := trialspec.Load(ctx, r.configMap, exp)

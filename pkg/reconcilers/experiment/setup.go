@@ -13,9 +13,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/usher/usher/internal/katib"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -44,13 +46,13 @@ type Options struct {
 
 // Add makes the manager run a Reconciler.
 func Add(mgr manager.Manager, options Options) error {
-	r := &Reconciler{clients: controllers.ClientsOf(mgr, ControllerName), searches: newSearches(options.SearchSeconds), options: options, started: time.Now()}
+	r := &Reconciler{clients: katib.ClientsOf(mgr, ControllerName), searches: newSearches(options.SearchSeconds), options: options, started: time.Now()}
 	if err := controllers.IndexByOwner(mgr, &v1beta1.Trial{}); err != nil {
 		return err
 	}
 	return builder.ControllerManagedBy(mgr).
 		Named(ControllerName).
-		For(&v1beta1.Experiment{}, builder.WithPredicates(stored.Changed())).
+		For(&v1beta1.Experiment{}, builder.WithPredicates(predicate.Or(stored.Changed(), predicate.AnnotationChangedPredicate{}))).
 		Watches(&v1beta1.Trial{}, trialEvents).
 		Watches(&v1beta1.Suggestion{}, suggestionEvents).
 		WatchesRawSource(source.Func(func(ctx context.Context, q controllers.Queue) error {

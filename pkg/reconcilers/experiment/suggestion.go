@@ -30,9 +30,9 @@ func (r *Reconciler) writeSuggestion(ctx context.Context, p *plan) error {
 	case !metav1.IsControlledBy(suggestion, exp):
 		// It is left from an earlier experiment of this name, and its deletion will requeue this one.
 		return nil
-	case int(suggestion.Spec.Requests) != requests:
+	case int(suggestion.Spec.Requests) != requests, suggestion.Spec.ResumePolicy != exp.Spec.ResumePolicy:
 		patch := client.MergeFrom(suggestion.DeepCopy())
-		suggestion.Spec.Requests = int32(requests)
+		suggestion.Spec.Requests, suggestion.Spec.ResumePolicy = int32(requests), exp.Spec.ResumePolicy
 		err = r.clients.Client.Patch(ctx, suggestion, patch)
 	}
 	if err != nil {

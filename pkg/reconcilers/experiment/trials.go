@@ -27,14 +27,28 @@ var (
 // newTrials makes up to count Trials from the points that were found. With an error it returns those before the one that failed.
 func (in input) newTrials(count int) (trials []*v1beta1.Trial, err error) {
 	assignments, err := in.assignments(count)
+	template, split := in.found.template, in.splitsValues()
+	if !split {
+		template = template.KeepingValuesWhole()
+	}
 	for _, assignment := range assignments {
-		trial, err := newTrial(in.exp, in.found.template, assignment)
+		if split {
+			assignment.Labels[v1beta1.LabelSplitValues] = "true"
+		}
+		trial, err := newTrial(in.exp, template, assignment)
 		if err != nil {
 			return trials, err
 		}
 		trials = append(trials, trial)
 	}
 	return trials, err
+}
+
+// splitsValues is false for an experiment whose first trials got each value as one argument. All its trials must be comparable.
+func (in input) splitsValues() bool {
+	return !slices.ContainsFunc(in.trials, func(trial *v1beta1.Trial) bool {
+		return !trialspec.MadeByKatib(trial) && trial.Spec.Labels[v1beta1.LabelSplitValues] == ""
+	})
 }
 
 // assignments gives up to count points their names, indexes and early stopping rules.
@@ -92,17 +106,18 @@ func newTrial(exp *v1beta1.Experiment, template *trialspec.Template, assignment 
 	meta.Labels[v1beta1.LabelTrialIndex] = assignment.Labels[v1beta1.LabelTrialIndex]
 	from := exp.Spec.TrialTemplate
 	trial := &v1beta1.Trial{ObjectMeta: meta, Spec: v1beta1.TrialSpec{
-		Objective:            exp.Spec.Objective,
-		ParameterAssignments: assignment.ParameterAssignments,
-		EarlyStoppingRules:   assignment.EarlyStoppingRules,
-		RunSpec:              runSpec,
-		RetainRun:            from.Retain,
-		MetricsCollector:     *exp.Spec.MetricsCollectorSpec,
-		PrimaryPodLabels:     from.PrimaryPodLabels,
-		PrimaryContainerName: from.PrimaryContainerName,
-		SuccessCondition:     from.SuccessCondition,
-		FailureCondition:     from.FailureCondition,
-		Labels:               assignment.Labels,
+		Objective:             exp.Spec.Objective,
+		ParameterAssignments:  assignment.ParameterAssignments,
+		EarlyStoppingRules:    assignment.EarlyStoppingRules,
+		RunSpec:               runSpec,
+		RetainRun:             from.Retain,
+		MetricsCollector:      *exp.Spec.MetricsCollectorSpec,
+		PrimaryPodLabels:      from.PrimaryPodLabels,
+		PrimaryContainerName:  from.PrimaryContainerName,
+		SuccessCondition:      from.SuccessCondition,
+		FailureCondition:      from.FailureCondition,
+		ActiveDeadlineSeconds: from.ActiveDeadlineSeconds,
+		Labels:                assignment.Labels,
 	}}
 	// The API server's reply is decoded into the trial, which must share nothing with the experiment or the search.
 	return trial.DeepCopy(), nil

@@ -8,11 +8,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/katib"
 	"github.com/usher/usher/internal/katib/stall"
-	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -29,8 +30,8 @@ func (r *reconciler) act(ctx context.Context, p *plan, run *run) error {
 	case finishPods:
 		run.metrics.Finish(p.trial, p.pods)
 		run.finishing = true
-	case deleteJob:
-		return r.deleteJob(ctx, p.trial)
+	case deleteJob, stopJob:
+		return r.endJob(ctx, p.trial, p.action)
 	}
 	return nil
 }
@@ -49,6 +50,13 @@ func (r *reconciler) createJob(ctx context.Context, p *plan) error {
 	job, err := trialspec.Job(trial, r.options.CollectorImage)
 	if err != nil {
 		return stall.New(stall.Unsupported, "%v", err)
+	}
+	if trialspec.MadeByKatib(trial) {
+		if old, err := getJob(ctx, r.Live, trial); err == nil && isKatibs(trial, old) {
+			if err := r.deleteJob(ctx, trial, old); err != nil {
+				return err
+			}
+		}
 	}
 	job.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(trial, trialKind)})
 	switch err := r.Client.Create(ctx, job); {
@@ -79,10 +87,11 @@ func (r *reconciler) confirmOwned(ctx context.Context, trial *v1beta1.Trial) err
 	return stall.New(stall.NoExperiment, "No Experiment owns this Trial, so no one's right to create its job was checked: delete it, and create an Experiment")
 }
 
-func (r *reconciler) deleteJob(ctx context.Context, trial *v1beta1.Trial) error {
+// endJob deletes the job of a trial that has ended. One that is to be retained is suspended, if it still runs and its kind can be.
+func (r *reconciler) endJob(ctx context.Context, trial *v1beta1.Trial, how action) error {
 	kind := trial.Spec.RunSpec.GroupVersionKind()
 	reader, err := r.jobs.readerFor(ctx, kind)
-	if trialmetrics.Index(trial) < 0 {
+	if trialspec.MadeByKatib(trial) && how == deleteJob {
 		// The cache never holds a job that Katib made.
 		reader = r.Live
 	}
@@ -90,15 +99,41 @@ func (r *reconciler) deleteJob(ctx context.Context, trial *v1beta1.Trial) error 
 	if err == nil {
 		err = reader.Get(ctx, client.ObjectKeyFromObject(trial), job)
 	}
-	if err == nil && metav1.IsControlledBy(job, trial) && job.GetDeletionTimestamp() == nil {
-		// A batch Job's default would orphan its pods.
-		err = r.Client.Delete(ctx, job, client.Preconditions{UID: new(job.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
-		if err == nil {
-			r.Events.Eventf(trial, nil, corev1.EventTypeNormal, "JobDeleted", "Delete", "Deleted %s %s", kind.Kind, job.GetName())
-		}
-	}
-	if client.IgnoreNotFound(err) == nil || meta.IsNoMatchError(err) {
+	switch {
+	case apierrors.IsNotFound(err), meta.IsNoMatchError(err):
+		return nil
+	case err != nil:
+		return fmt.Errorf("read the job: %w", err)
+	case !metav1.IsControlledBy(job, trial):
+		return nil
+	case how == deleteJob:
+		return r.deleteJob(ctx, trial, job)
+	case resultOf(trial, job) != nil || job.GetAnnotations()[v1beta1.AnnotationStop] != "" || isKatibs(trial, job):
 		return nil
 	}
-	return fmt.Errorf("delete the job: %w", err)
+	if patch := suspension(job); patch != nil {
+		err := r.Client.Patch(ctx, job, client.RawPatch(types.MergePatchType, patch))
+		if err == nil {
+			r.Events.Eventf(trial, nil, corev1.EventTypeNormal, "JobSuspended", "Suspend", "Suspended %s %s", job.GetKind(), job.GetName())
+		}
+		// A job that refuses is deleted, as it must not go on.
+		if !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) {
+			return client.IgnoreNotFound(err)
+		}
+	}
+	return r.deleteJob(ctx, trial, job)
+}
+
+func (r *reconciler) deleteJob(ctx context.Context, trial *v1beta1.Trial, job *unstructured.Unstructured) error {
+	if job.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	// A batch Job's default would orphan its pods.
+	err := r.Client.Delete(ctx, job, client.Preconditions{UID: new(job.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	if err == nil {
+		r.Events.Eventf(trial, nil, corev1.EventTypeNormal, "JobDeleted", "Delete", "Deleted %s %s", job.GetKind(), job.GetName())
+	} else if !apierrors.IsNotFound(err) {
+		return fmt.Errorf("delete the job: %w", err)
+	}
+	return nil
 }

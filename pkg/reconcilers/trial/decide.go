@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -10,10 +9,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/stall"
-	"github.com/usher/usher/internal/katib/trialmetrics"
-	"github.com/usher/usher/internal/katib/trialspec"
+	"github.com/usher/usher/internal/katib/triallogs"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -30,6 +28,8 @@ const (
 	followPods
 	finishPods
 	deleteJob
+	// stopJob keeps a retained job, but not running.
+	stopJob
 )
 
 // plan is one step of a trial. Its methods are pure.
@@ -38,6 +38,8 @@ type plan struct {
 	input
 	before *v1beta1.TrialStatus
 	action action
+	// linesWanted asks for another decision, with the end of that log in its input.
+	linesWanted *triallogs.Run
 	// write says whether the status is worth writing now. The events go with it.
 	write  bool
 	events []eventnote.Event
@@ -59,19 +61,28 @@ func decide(in input) *plan {
 		status.StartTime = new(metav1.NewTime(p.now))
 		status.Conditions.Set(v1beta1.TrialCreated, corev1.ConditionTrue, v1beta1.TrialCreatedReason, "Trial is created", p.now)
 	}
-	p.err, p.wait = stall.Record(&status.Conditions, p.advance(), p.now), recheck
-	p.write, p.events = worthWriting(p.before, status, p.now), eventsOf(p.before, status)
+	p.err = stall.Record(&status.Conditions, p.advance(), p.now)
+	due := p.untilCheckpoint()
+	p.write, p.events = worthWriting(p.before, status, due <= 0), eventsOf(p.before, status)
+	if p.wait = recheck; !p.write {
+		p.wait = controllers.Sooner(p.wait, due)
+	}
+	if result, at := p.cutShort(); result != nil {
+		p.wait = controllers.Sooner(p.wait, at.Sub(p.now))
+	}
 	return p
 }
 
-// cleanUp deletes the job of a trial that has ended, unless it is to be retained or may not be touched.
-// The job of one that was stopped early is always deleted, as there is no other way to stop a job of any kind.
+// cleanUp deletes or stops the job of a trial that has ended, unless it may not be touched.
 func (p *plan) cleanUp() {
-	mustStop := p.before.Conditions.IsTrue(v1beta1.TrialEarlyStopped) && p.before.Collection != nil
 	if _, stalled := errors.AsType[*stall.Error](p.failure); !stalled {
 		p.err = p.failure
 	}
-	if p.failure == nil && (!p.trial.Spec.RetainRun || mustStop) {
+	switch {
+	case p.failure != nil:
+	case p.trial.Spec.RetainRun:
+		p.action = stopJob
+	default:
 		p.action = deleteJob
 	}
 }
@@ -79,7 +90,14 @@ func (p *plan) cleanUp() {
 // advance chooses the action, brings the status up to date with the job and its metrics, and returns what holds the trial up.
 func (p *plan) advance() error {
 	problem := p.failure
+	cut, cutAt := p.cutShort()
 	switch {
+	case cut != nil && !p.now.Before(cutAt) && !p.finishing && (p.job == nil || problem != nil):
+		// There is no log to finish.
+		p.result, p.progress.Complete = cut, true
+		p.noteMetrics()
+		p.conclude()
+		return nil
 	case p.job == nil && apierrors.IsInvalid(problem):
 		// A Trial's job never changes, so no retry can help. A trial with other parameters may succeed.
 		p.finish(v1beta1.TrialFailed, v1beta1.TrialFailedReason, fmt.Sprintf("Could not %v", problem))
@@ -100,56 +118,32 @@ func (p *plan) advance() error {
 		p.action = finishPods
 	}
 	p.trial.Status.Conditions.Set(v1beta1.TrialRunning, corev1.ConditionTrue, v1beta1.TrialRunningReason, "Trial is running", p.now)
+	p.noteCrash()
+	p.noteMetrics()
 	if p.conclude(); p.trial.IsCompleted() {
-		p.trial.Status.Conditions.Remove(v1beta1.TrialQueued)
 		return nil
 	}
-	p.showQueueLast()
+	// kubectl shows the last condition.
+	conditions := &p.trial.Status.Conditions
+	for _, state := range []v1beta1.ConditionType{v1beta1.TrialRunning, v1beta1.TrialDiverged, v1beta1.TrialCrashed, v1beta1.TrialQueued} {
+		if conditions.IsTrue(state) {
+			conditions.MoveLast(state)
+		}
+	}
+	if stalled, ok := errors.AsType[*stall.Error](problem); ok && conditions.IsTrue(v1beta1.TrialCrashed) {
+		return stall.New(stalled.Reason, "%s. %s", causeOf(&p.trial.Status), stalled.Message)
+	}
 	if problem == nil && p.progress.Failure != nil {
 		return stall.New(stall.LogsUnreadable, "Cannot %v", p.progress.Failure)
 	}
 	return problem
 }
 
-// conclude puts the metrics into the status, and ends the trial if its job has ended or is to be stopped.
-func (p *plan) conclude() {
-	trial, progress := p.trial, p.progress
-	if saved := progress.Saved; len(saved.Logs)+len(saved.Gaps) > 0 {
-		trial.Status.Collection = &saved
+// note sets a condition that is there only while it holds.
+func (p *plan) note(kind v1beta1.ConditionType, holds bool, reason, message string) {
+	if holds {
+		p.trial.Status.Conditions.Set(kind, corev1.ConditionTrue, reason, eventnote.Truncate(message), p.now)
+	} else {
+		p.trial.Status.Conditions.Remove(kind)
 	}
-	if len(progress.Saved.Metrics) > 0 || progress.Complete {
-		trial.Status.Observation = progress.Observation
-	}
-	_, measured := trialmetrics.Value(trial.Spec.Objective, progress.Observation)
-	switch {
-	case p.result == nil:
-		stopper, _ := earlystop.Of(trial)
-		if why := stopper.ShouldStop(trial, progress.FirstReports); why != "" {
-			p.finish(v1beta1.TrialEarlyStopped, v1beta1.TrialEarlyStoppedReason, why)
-		}
-	case !progress.Complete:
-	case p.result.failed:
-		p.finish(v1beta1.TrialFailed, v1beta1.TrialFailedReason, "The job failed: "+cmp.Or(p.result.detail, "its failureCondition holds"))
-	case measured:
-		p.finish(v1beta1.TrialSucceeded, v1beta1.TrialSucceededReason, "Trial has succeeded")
-	default:
-		p.finish(v1beta1.TrialMetricsUnavailable, v1beta1.TrialMetricsUnavailableReason, whyUnmeasured(trial, progress))
-	}
-}
-
-func (p *plan) finish(state v1beta1.ConditionType, reason, message string) {
-	status := &p.trial.Status
-	if gaps := gapsOf(status); len(gaps) > 0 {
-		message += ". Its metrics have a gap: " + gaps[0]
-	}
-	status.CompletionTime = new(metav1.NewTime(p.now))
-	status.Conditions.Finish(state, reason, eventnote.Truncate(message), p.now)
-}
-
-func whyUnmeasured(trial *v1beta1.Trial, progress trialmetrics.Progress) string {
-	container := trialspec.LogContainer(trial)
-	if len(progress.Saved.Logs) == 0 {
-		return fmt.Sprintf("The job succeeded, but no primary pod with the container %q was there to read: check primaryPodLabels and primaryContainerName", container)
-	}
-	return fmt.Sprintf("The job succeeded, but the log of the container %q held no finite value of %q", container, trial.Spec.Objective.ObjectiveMetricName)
 }

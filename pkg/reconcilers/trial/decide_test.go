@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/usher/usher/internal/katib/stall"
-	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -46,7 +45,13 @@ func jobFailed(in *input) {
 func finishing(in *input) { in.job, in.pods, in.finishing = nil, nil, true }
 func logsRead(in *input)  { finishing(in); in.progress.Complete = true }
 func retained(in *input)  { in.trial.Spec.RetainRun = true }
-func logHasGap(in *input) { in.progress.Saved.Gaps = []string{"rotated"} }
+
+func logHasGap(in *input) {
+	in.progress.Saved.Gaps = []string{"rotated"}
+	if in.progress.Observation == nil {
+		in.progress.Observation = &v1beta1.Observation{}
+	}
+}
 
 func admitted(in *input) { in.queue = "" }
 func inQueue(in *input) {
@@ -70,7 +75,33 @@ func reported(loss string) change {
 func brokeItsRule(in *input) {
 	in.trial.Spec.EarlyStoppingRules = []v1beta1.EarlyStoppingRule{{Name: "loss", Value: "1", Comparison: v1beta1.ComparisonTypeGreater, StartStep: 1}}
 	reported("2")(in)
-	in.progress.FirstReports = trialmetrics.FirstReports{Reports: 1, Best: 2}
+	in.progress.Saved.Metrics[0].Reports, in.progress.Saved.Metrics[0].OpeningBest = 1, "2"
+}
+
+func toldToStop(in *input)   { in.trial.Annotations = map[string]string{v1beta1.AnnotationStop: "true"} }
+func givenAMinute(in *input) { in.trial.Spec.ActiveDeadlineSeconds = new(int64(60)) }
+
+// cutIfDue does what gather does with a job that has not ended, and then reads the logs.
+func cutIfDue(in *input) {
+	if result, at := in.cutShort(); result != nil && !in.now.Before(at) {
+		in.result = result
+		logsRead(in)
+	}
+}
+
+func exited(code int32, reason string) change {
+	return func(in *input) {
+		exit := &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: metav1.NewTime(in.now)}
+		in.pods = []*corev1.Pod{{ObjectMeta: metav1.ObjectMeta{Name: "pod"}, Status: corev1.PodStatus{
+			ContainerStatuses: []corev1.ContainerStatus{{Name: "train", State: corev1.ContainerState{Terminated: exit}}},
+		}}}
+		in.progress.Crashed, in.lastLines = code != 0, new("loading\nepoch 3")
+	}
+}
+
+func proxyRuns(in *input) {
+	status := &in.pods[0].Status
+	status.ContainerStatuses = append(status.ContainerStatuses, corev1.ContainerStatus{Name: "proxy", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}})
 }
 
 func collectorStillRuns(in *input) {
@@ -163,7 +194,7 @@ func TestDecide(t *testing.T) {
 		},
 		"nor has one that reported no number": {
 			[]change{started, reported("NaN"), jobSucceeded, logsRead},
-			outcome{State: v1beta1.TrialMetricsUnavailable, Write: true, Events: "MetricsUnavailable"}, "no finite value",
+			outcome{State: v1beta1.TrialMetricsUnavailable, Write: true, Events: "Diverged MetricsUnavailable"}, "no finite value under the strategy min. The trial has diverged",
 		},
 		"a result names a gap": {
 			[]change{started, reported("1"), logHasGap, jobSucceeded, logsRead},
@@ -175,9 +206,44 @@ func TestDecide(t *testing.T) {
 		"but not after its job has ended": {
 			history: []change{started, brokeItsRule, jobSucceeded, logsRead}, want: outcome{State: v1beta1.TrialSucceeded, Write: true, Events: "JobSucceeded"},
 		},
-		"a retained job is kept": {history: []change{retained, started, jobFailed, logsRead, recorded}, want: outcome{State: v1beta1.TrialFailed}},
-		"unless it must be stopped": {
-			history: []change{retained, started, brokeItsRule, recorded}, want: outcome{State: v1beta1.TrialEarlyStopped, Action: deleteJob},
+		"a retained job is stopped and kept": {
+			history: []change{retained, started, brokeItsRule, recorded}, want: outcome{State: v1beta1.TrialEarlyStopped, Action: stopJob},
+		},
+		"the first crash is shown": {
+			[]change{started, exited(137, "OOMKilled")},
+			outcome{State: v1beta1.TrialCrashed, Action: followPods, Write: true, Events: "Crashed"}, `exited with code 137 (OOMKilled). Its last line was "epoch 3"`,
+		},
+		"and outlives its pod": {
+			[]change{started, exited(3, "Error"), recorded, jobFailed, logsRead}, outcome{State: v1beta1.TrialFailed, Write: true, Events: "JobFailed"}, "exited with code 3",
+		},
+		"a crashed attempt is not stopped early": {
+			history: []change{started, brokeItsRule, exited(1, "Error")}, want: outcome{State: v1beta1.TrialCrashed, Action: followPods, Write: true, Events: "Crashed"},
+		},
+		"nor is it a result": {
+			[]change{started, reported("0"), exited(1, "Error"), recorded, toldToStop, cutIfDue}, outcome{State: v1beta1.TrialKilled, Write: true, Events: "Stopped"}, "no result",
+		},
+		"a stopped trial keeps its result": {
+			history: []change{started, reported("1"), toldToStop, cutIfDue}, want: outcome{State: v1beta1.TrialEarlyStopped, Write: true, Events: "Stopped"},
+		},
+		"a trial with no job can be stopped": {history: []change{refused, recorded, toldToStop}, want: outcome{State: v1beta1.TrialKilled, Write: true, Events: "Stopped"}},
+		"a deadline fails a trial": {
+			[]change{givenAMinute, started, reported("1"), after(time.Minute), cutIfDue},
+			outcome{State: v1beta1.TrialFailed, Write: true, Events: "JobFailed"}, "activeDeadlineSeconds of 60",
+		},
+		"time in a queue does not count": {
+			history: []change{givenAMinute, started, inQueue, recorded, after(time.Hour), admitted, recorded, podRuns, after(59 * time.Second), cutIfDue},
+			want:    outcome{State: running, Action: followPods},
+		},
+		"a sidecar gets a moment to exit": {
+			history: []change{started, exited(0, ""), proxyRuns, after(sidecarGrace - time.Second), cutIfDue}, want: outcome{State: running, Action: followPods},
+		},
+		"and is not waited for longer": {
+			history: []change{started, reported("1"), exited(0, ""), proxyRuns, after(sidecarGrace), cutIfDue},
+			want:    outcome{State: v1beta1.TrialSucceeded, Write: true, Events: "JobSucceeded"},
+		},
+		"several names for one metric are pointed out": {
+			[]change{started, reported("1"), func(in *input) { in.progress.Saved.Metrics[0].MatchedAs = "train/loss val/loss" }, jobSucceeded, logsRead},
+			outcome{State: v1beta1.TrialSucceeded, Write: true, Events: "AmbiguousMetric JobSucceeded"}, "train/loss and val/loss, which all count as loss",
 		},
 		"a job that may not be touched is kept": {
 			history: []change{invalid, recorded, failing(stall.InOwnNamespace("team"))}, want: outcome{State: v1beta1.TrialFailed},
@@ -217,7 +283,8 @@ func TestATrialFromStartToEnd(t *testing.T) {
 		// The first metric is written at once, and later ones at a checkpoint.
 		{reported("3"), outcome{State: running, Action: followPods, Write: true}},
 		{reported("2"), outcome{State: running, Action: followPods}},
-		{after(recheck), outcome{State: running, Action: followPods, Write: true}},
+		{after(recheck - time.Second), outcome{State: running, Action: followPods}},
+		{after(time.Second), outcome{State: running, Action: followPods, Write: true}},
 		// The result waits for the end of the log, and the job's deletion for the result.
 		{jobSucceeded, outcome{State: running, Action: finishPods}},
 		{finishing, outcome{State: running}},

@@ -21,7 +21,7 @@ const (
 // diagnose returns the stall of a job that has not ended, or nil if it is making progress.
 func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now time.Time) error {
 	var primaries, unfinished int
-	admitted := admittedAt(trial, job)
+	admitted := admittedAt(trial, job.GetCreationTimestamp().Time)
 	var lastExit time.Time
 	for _, pod := range pods {
 		if trialspec.IsPrimaryPod(trial, pod.Labels) {
@@ -36,7 +36,10 @@ func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now t
 			lastExit = exit
 		}
 	}
-	switch {
+	switch held := heldUpExit(trial, pods); {
+	case held != nil && now.Sub(held.FinishedAt.Time) >= stallTimeout:
+		return stall.New(stall.SidecarRunning, `The primary container has exited, but another keeps its pod running. `+
+			`If that is Istio's proxy, give the pod the label sidecar.istio.io/inject: "false"`)
 	case primaries == 0 && now.Sub(admitted) >= stallTimeout:
 		return stall.New(stall.NoPrimaryPod, "The job has no primary pod. Its events may name a quota or a policy; "+
 			"otherwise check that its controller runs, primaryPodLabels, and the kind's via in experiments.trialKinds")

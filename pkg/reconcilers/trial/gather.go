@@ -15,8 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube"
@@ -27,13 +30,16 @@ import (
 type input struct {
 	trial *v1beta1.Trial
 	now   time.Time
-	// job is nil if there is none, or if it was not read. The pods are sorted by name.
-	job  metav1.Object
-	pods []*corev1.Pod
+	// job is nil if there is none, or if it was not read.
+	job metav1.Object
 	// queue says what the job waits for, if it is suspended.
 	queue string
 	jobState
 	progress trialmetrics.Progress
+	// rivals is set when the trial has reached a new rung under asha.
+	rivals *earlystop.Rivals
+	// lastLines is nil until a plan has asked for the end of a log.
+	lastLines *string
 	// failure is why the job may not be touched, or why it or its pods could not be read, created or deleted.
 	failure error
 }
@@ -54,13 +60,58 @@ func (r *reconciler) gather(ctx context.Context, trial *v1beta1.Trial) (input, *
 		in.failure = r.gatherJob(ctx, &in, run)
 	}
 	in.jobState, in.progress = run.jobState, run.metrics.Progress()
+	if in.failure == nil && earlystop.HasRivals(trial) {
+		in.rivals, in.failure = r.rivalsOf(ctx, trial, *run.rungs.Load(), in.early().Rungs)
+	}
 	return in, run
+}
+
+func (in input) early() trialmetrics.Early {
+	return trialmetrics.EarlyOf(in.trial.Spec.Objective, &in.progress.Saved)
+}
+
+// rivalsOf returns nil if the trial has passed all the rungs that it has reached. A retry reaches them anew.
+func (r *reconciler) rivalsOf(ctx context.Context, trial *v1beta1.Trial, passed, reached []float64) (*earlystop.Rivals, error) {
+	rivals := &earlystop.Rivals{}
+	if len(passed) <= len(reached) && slices.Equal(passed, reached[:len(passed)]) {
+		rivals.Passed = len(passed)
+	}
+	if rivals.Passed == len(reached) && len(passed) == len(reached) {
+		return nil, nil
+	}
+	var list v1beta1.TrialList
+	if err := r.Client.List(ctx, &list, client.InNamespace(trial.Namespace), client.UnsafeDisableDeepCopy,
+		client.MatchingFields{v1beta1.LabelExperimentName: trial.Labels[v1beta1.LabelExperimentName]}); err != nil {
+		return nil, fmt.Errorf("list the experiment's Trials: %w", err)
+	}
+	owner := metav1.GetControllerOfNoCopy(trial)
+	for i := range list.Items {
+		other := &list.Items[i]
+		crashed := other.Status.Conditions.IsTrue(v1beta1.TrialFailed, v1beta1.TrialKilled, v1beta1.TrialCrashed)
+		if !crashed && other.UID != trial.UID && owner != nil && metav1.IsControlledBy(other, &metav1.ObjectMeta{UID: owner.UID}) {
+			rivals.Rungs = append(rivals.Rungs, r.runs.rungsOf(other))
+		}
+	}
+	return rivals, nil
+}
+
+// lastLines does not fail, as the result matters more than the log that explains it.
+func (r *reconciler) lastLines(ctx context.Context, trial *v1beta1.Trial, run triallogs.Run) string {
+	lines, err := triallogs.LastLines(ctx, r.openLog, trial.Namespace, run)
+	if err != nil {
+		log.FromContext(ctx).Info("Could not read the end of a log", "pod", run.Pod, "err", err)
+	}
+	return lines
 }
 
 func (r *reconciler) gatherJob(ctx context.Context, in *input, run *run) (err error) {
 	job, err := r.findJob(ctx, in.trial, run)
 	if err != nil {
+		run.pods = nil
 		return client.IgnoreNotFound(err)
+	}
+	if isKatibs(in.trial, job) {
+		return nil
 	}
 	if run.result == nil {
 		if run.result, run.endedAt = resultOf(in.trial, job), in.now; run.result != nil {
@@ -69,8 +120,15 @@ func (r *reconciler) gatherJob(ctx context.Context, in *input, run *run) (err er
 		}
 	}
 	in.job, in.queue = job, queueOf(job)
-	in.pods, err = r.podsOf(ctx, in.trial, run, job)
-	return err
+	if run.pods, err = r.podsOf(ctx, in.trial, run, job); err != nil || run.result != nil {
+		return err
+	}
+	in.pods = run.pods
+	if result, at := in.cutShort(); result != nil && !in.now.Before(at) {
+		// With no time of the job's end, no collector is waited for.
+		run.result, run.endedAt = result, time.Time{}
+	}
+	return nil
 }
 
 // findJob returns the trial's job, or its last state if it was seen to end before it was deleted.
@@ -113,9 +171,13 @@ func getJob(ctx context.Context, reader client.Reader, trial *v1beta1.Trial) (*u
 func (r *reconciler) podsOf(ctx context.Context, trial *v1beta1.Trial, run *run, job metav1.Object) ([]*corev1.Pod, error) {
 	var list corev1.PodList
 	var err error
-	if run.result == nil {
+	switch {
+	case trialspec.IsKind(trial, trialspec.TrainJobKind):
+		// The webhook that gives these pods the trial's label fails open, so the cache may lack one.
+		err = r.Live.List(ctx, &list, client.InNamespace(trial.Namespace), client.MatchingLabels{trialspec.LabelJobSetName: trial.Name})
+	case run.result == nil:
 		err = r.Client.List(ctx, &list, client.InNamespace(trial.Namespace), client.MatchingFields{v1beta1.LabelTrialName: trial.Name})
-	} else {
+	default:
 		// The cache may show the job's end before it shows a pod.
 		err = r.Live.List(ctx, &list, client.InNamespace(trial.Namespace), client.MatchingLabels{v1beta1.LabelTrialName: trial.Name})
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/usher/usher/internal/katib/stall"
@@ -29,10 +30,17 @@ func mayRun(trial *v1beta1.Trial, options Options) error {
 	return stall.ForKind(spec.RunSpec.GroupVersionKind().GroupKind(), options.Kinds)
 }
 
-// jobResult is how a job ended.
+// isKatibs reports whether Katib created a trial's job. Its metrics go to Katib's database, so it is replaced with a new one.
+func isKatibs(trial *v1beta1.Trial, job metav1.Object) bool {
+	return trialspec.MadeByKatib(trial) && job.GetLabels()[v1beta1.LabelTrialName] == ""
+}
+
+// jobResult is how a job ended, or why its trial ends before it.
 type jobResult struct {
 	failed bool
-	// detail is the reason in the job's status.
+	// reason is set if Usher cut the job short.
+	reason string
+	// detail is the reason in the job's status, or a sentence that goes with Usher's.
 	detail string
 }
 

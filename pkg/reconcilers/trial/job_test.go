@@ -15,7 +15,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-func decode(t *testing.T, text string, into any) {
+func fromYAML(t *testing.T, text string, into any) {
 	t.Helper()
 	if err := yaml.Unmarshal([]byte(text), into); err != nil {
 		t.Fatal(err)
@@ -30,20 +30,20 @@ func TestAJobsResultByTheDefaultConditions(t *testing.T) {
 		{"Job", `{}`, nil},
 		{"Job", `{conditions: [{type: Complete, status: "False"}]}`, nil},
 		{"Job", `{conditions: [{type: Complete, status: "True"}]}`, &jobResult{}},
-		{"Job", `{conditions: [{type: Complete, status: "True"}, {type: Failed, status: "True", reason: Late, message: too slow}]}`, &jobResult{true, "Late: too slow"}},
+		{"Job", `{conditions: [{type: Complete, status: "True"}, {type: Failed, status: "True", reason: Late, message: too slow}]}`, &jobResult{failed: true, detail: "Late: too slow"}},
 		{"PyTorchJob", `{conditions: [{type: Running, status: "False"}, {type: Succeeded, status: "True"}]}`, &jobResult{}},
 		{"SparkApplication", `{}`, nil},
 		{"SparkApplication", `{applicationState: {state: RUNNING}}`, nil},
 		{"SparkApplication", `{applicationState: {state: SUBMISSION_FAILED}}`, nil},
 		{"SparkApplication", `{applicationState: {state: COMPLETED}}`, &jobResult{}},
 		{"SparkApplication", `{applicationState: {state: KILLED}}`, &jobResult{failed: true}},
-		{"SparkApplication", `{applicationState: {state: FAILED, errorMessage: OOMKilled}}`, &jobResult{true, "OOMKilled"}},
+		{"SparkApplication", `{applicationState: {state: FAILED, errorMessage: OOMKilled}}`, &jobResult{failed: true, detail: "OOMKilled"}},
 	} {
 		var exp v1beta1.Experiment
-		decode(t, `spec: {trialTemplate: {trialSpec: {kind: `+test.kind+`}}}`, &exp)
+		fromYAML(t, `spec: {trialTemplate: {trialSpec: {kind: `+test.kind+`}}}`, &exp)
 		v1beta1.SetExperimentDefaults(&exp)
 		template, job := exp.Spec.TrialTemplate, &unstructured.Unstructured{}
-		decode(t, `{kind: `+test.kind+`, status: `+test.status+`}`, job)
+		fromYAML(t, `{kind: `+test.kind+`, status: `+test.status+`}`, job)
 		got := resultOf(&v1beta1.Trial{Spec: v1beta1.TrialSpec{SuccessCondition: template.SuccessCondition, FailureCondition: template.FailureCondition}}, job)
 		if diff := cmp.Diff(test.want, got, cmp.AllowUnexported(jobResult{})); diff != "" {
 			t.Errorf("%s with %s (-want +got):\n%s", test.kind, test.status, diff)
@@ -76,6 +76,9 @@ func TestDiagnose(t *testing.T) {
 		"a worker has a bad image": {pods: []string{primary + running, badImage}, want: stall.PodPending},
 		"a retry runs":             {pods: []string{primary + `status: {phase: Failed}`, primary + running}, age: time.Hour},
 		"ended with no result":     {pods: []string{primary + `status: {phase: Succeeded}`}, age: stallTimeout, want: stall.NoVerdict},
+		"held up by a sidecar": {
+			pods: []string{primary + `status: {phase: Running, containerStatuses: [{state: {terminated: {}}}, {name: proxy, state: {running: {}}}]}`}, want: stall.SidecarRunning,
+		},
 		"ended, but only a moment ago": {
 			pods: []string{primary + `status: {phase: Succeeded, containerStatuses: [{state: {terminated: {finishedAt: "2026-01-01T00:59:59Z"}}}]}`}, age: time.Hour,
 		},
@@ -84,7 +87,7 @@ func TestDiagnose(t *testing.T) {
 			var pods []*corev1.Pod
 			for _, text := range test.pods {
 				pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: created}}
-				decode(t, "{"+text+"}", pod)
+				fromYAML(t, "{"+text+"}", pod)
 				pods = append(pods, pod)
 			}
 			trial := &v1beta1.Trial{Spec: v1beta1.TrialSpec{PrimaryPodLabels: map[string]string{"role": "master"}}}
@@ -102,10 +105,10 @@ func TestDiagnose(t *testing.T) {
 
 func TestAFileCollectorIsWaitedForOnceItsPrimaryContainerHasExited(t *testing.T) {
 	var trial v1beta1.Trial
-	decode(t, `spec: {primaryContainerName: train, metricsCollector: {collector: {kind: File}, source: {fileSystemPath: {path: /m/log}}}}`, &trial)
+	fromYAML(t, `spec: {primaryContainerName: train, metricsCollector: {collector: {kind: File}, source: {fileSystemPath: {path: /m/log}}}}`, &trial)
 	for states, want := range map[[2]string]bool{{"terminated", "running"}: true, {"terminated", "terminated"}: false, {"running", "running"}: false} {
 		pod := &corev1.Pod{}
-		decode(t, `status: {containerStatuses: [{name: train, state: {`+states[0]+`: {}}}],
+		fromYAML(t, `status: {containerStatuses: [{name: train, state: {`+states[0]+`: {}}}],
   initContainerStatuses: [{name: metrics-logger-and-collector, state: {`+states[1]+`: {}}}]}`, pod)
 		if got := collectorIsFlushing(&trial, []*corev1.Pod{pod}); got != want {
 			t.Errorf("with the two containers %v: got %v", states, got)

@@ -1,12 +1,13 @@
 package trial
 
 import (
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
@@ -26,6 +27,19 @@ func queueOf(job *unstructured.Unstructured) string {
 	}
 }
 
+// suspension returns the merge patch that suspends a job, or nil if its kind may have no such field or Kueue would resume it.
+// The annotation makes it happen once, so that a user may resume the job.
+func suspension(job *unstructured.Unstructured) []byte {
+	kind, spec := job.GroupVersionKind().GroupKind(), `{"suspend":true}`
+	if !trialspec.DefaultKinds().Allows(kind) || job.GetLabels()[v1beta2.LabelQueueName] != "" {
+		return nil
+	}
+	if kind.Group == v1beta1.GroupVersion.Group {
+		spec = `{"runPolicy":{"suspend":true}}`
+	}
+	return fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:"true"}},"spec":%s}`, job.GetUID(), v1beta1.AnnotationStop, spec)
+}
+
 // noteQueue keeps the condition Queued up to date, and reports whether it is true.
 func (p *plan) noteQueue() bool {
 	conditions := &p.trial.Status.Conditions
@@ -37,20 +51,10 @@ func (p *plan) noteQueue() bool {
 	return p.queue != ""
 }
 
-// showQueueLast ends the conditions, where kubectl looks, with Queued while that is true and then with Running again.
-func (p *plan) showQueueLast() {
-	conditions := &p.trial.Status.Conditions
-	if conditions.IsTrue(v1beta1.TrialQueued) {
-		conditions.MoveLast(v1beta1.TrialQueued)
-	} else {
-		conditions.MoveLast(v1beta1.TrialRunning)
-	}
-}
-
-// admittedAt is when the job was last allowed to start pods. Time in a queue counts towards no limit.
-func admittedAt(trial *v1beta1.Trial, job metav1.Object) time.Time {
+// admittedAt is when the job last left a queue, or else start. Time in a queue counts towards no limit.
+func admittedAt(trial *v1beta1.Trial, start time.Time) time.Time {
 	if queued := trial.Status.Conditions.Get(v1beta1.TrialQueued); queued != nil {
 		return queued.LastTransitionTime.Time
 	}
-	return job.GetCreationTimestamp().Time
+	return start
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/expectations"
 	"github.com/usher/usher/internal/kube/stored"
@@ -24,6 +25,7 @@ import (
 type reconciler struct {
 	controllers.Clients
 	options Options
+	openLog triallogs.Opener
 	jobs    *jobWatches
 	runs    *runs
 	written expectations.Store
@@ -52,6 +54,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 func (r *reconciler) step(ctx context.Context, trial *v1beta1.Trial) (wait time.Duration, err error) {
 	in, run := r.gather(ctx, trial)
 	p := decide(in)
+	if p.linesWanted != nil {
+		in.lastLines = new(r.lastLines(ctx, trial, *p.linesWanted))
+		p = decide(in)
+	}
 	if in.failure = r.act(ctx, p, run); in.failure != nil {
 		p = decide(in)
 	}
@@ -60,6 +66,9 @@ func (r *reconciler) step(ctx context.Context, trial *v1beta1.Trial) (wait time.
 	}
 	if err := r.record(ctx, trial, p); err != nil {
 		return 0, err
+	}
+	if run != nil {
+		run.remember(p, r.Clock.Now())
 	}
 	return p.wait, p.err
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,6 +25,8 @@ type run struct {
 	// lastJob is kept for a job that deletes itself as it ends, so that it is not mistaken for one that never ran.
 	lastJob atomic.Pointer[unstructured.Unstructured]
 
+	// rungs are those that the trial has passed, which its rivals need sooner than its status shows them.
+	rungs atomic.Pointer[[]float64]
 	// The rest are used only by the trial's reconciles, which never overlap.
 	owned map[types.UID]bool // by pod, for those that are not the job's own children
 	jobState
@@ -36,6 +39,20 @@ type jobState struct {
 	endedAt time.Time
 	// finishing is set once the collection of metrics has been given the last pods. The job is not read again.
 	finishing bool
+	// pods are the job's when it was last read, sorted by name.
+	pods []*corev1.Pod
+	// writtenAt is more exact than the time in the status. It is zero until this run has written that.
+	writtenAt time.Time
+}
+
+// remember keeps what later reconciles need from a plan that has been recorded.
+func (r *run) remember(p *plan, now time.Time) {
+	if p.write {
+		r.writtenAt = now
+	}
+	if p.rivals != nil {
+		r.rungs.Store(new(p.early().Rungs))
+	}
 }
 
 // runs holds the runs of one term of leadership.
@@ -75,6 +92,7 @@ func (rs *runs) of(trial *v1beta1.Trial) (*run, error) {
 		return nil, err
 	}
 	resumed := &run{trial: trial.UID, metrics: metrics, owned: map[types.UID]bool{}}
+	resumed.rungs.Store(new(trialmetrics.EarlyOf(trial.Spec.Objective, trial.Status.Collection).Rungs))
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.byKey[key] = resumed
@@ -89,6 +107,17 @@ func (rs *runs) end(key client.ObjectKey) {
 		ended.metrics.Close()
 		delete(rs.byKey, key)
 	}
+}
+
+// rungsOf returns the rungs that a trial has reached.
+func (rs *runs) rungsOf(trial *v1beta1.Trial) []float64 {
+	rs.mu.Lock()
+	running := rs.byKey[client.ObjectKeyFromObject(trial)]
+	rs.mu.Unlock()
+	if running != nil && running.trial == trial.UID {
+		return *running.rungs.Load()
+	}
+	return trialmetrics.EarlyOf(trial.Spec.Objective, trial.Status.Collection).Rungs
 }
 
 // noteJob keeps the latest state of a running trial's job.

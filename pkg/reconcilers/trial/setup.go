@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/usher/usher/internal/katib"
 	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -54,8 +56,11 @@ func Add(mgr manager.Manager, options Options) error {
 		return core.Pods(namespace).GetLogs(pod, options).Stream(ctx)
 	}
 	logs := triallogs.NewReader(openLog, options.MaxLogStreams, options.LogStreams)
-	r := &reconciler{Clients: controllers.ClientsOf(mgr, ControllerName), options: options, runs: newRuns(logs), started: time.Now()}
-	if err := controllers.IndexByLabel(mgr, &corev1.Pod{}, v1beta1.LabelTrialName); err != nil {
+	r := &reconciler{Clients: katib.ClientsOf(mgr, ControllerName), openLog: openLog, options: options, runs: newRuns(logs), started: time.Now()}
+	if err := errors.Join(
+		controllers.IndexByLabel(mgr, &corev1.Pod{}, v1beta1.LabelTrialName),
+		controllers.IndexByLabel(mgr, &v1beta1.Trial{}, v1beta1.LabelExperimentName),
+	); err != nil {
 		return err
 	}
 	c, err := builder.ControllerManagedBy(mgr).

@@ -11,16 +11,26 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
+// untilCheckpoint is the time until progress through a log may be written again.
+func (p *plan) untilCheckpoint() time.Duration {
+	written := p.writtenAt
+	if written.IsZero() && p.before.LastReconcileTime != nil {
+		written = p.before.LastReconcileTime.Time
+	}
+	return written.Add(recheck).Sub(p.now)
+}
+
 // worthWriting holds back a change that is only progress through a log, or a new message for a stall, until a checkpoint is due.
 // Each write causes another reconcile, so an error whose text varies would otherwise be retried with no back-off.
 // The first metrics are written at once: after a restart, a checkpoint is what shows that lines are missing.
-func worthWriting(before, after *v1beta1.TrialStatus, now time.Time) bool {
+func worthWriting(before, after *v1beta1.TrialStatus, checkpointDue bool) bool {
 	switch {
 	case !slices.EqualFunc(before.Conditions, after.Conditions, sameState),
 		len(gapsOf(before)) != len(gapsOf(after)),
+		!equality.Semantic.DeepEqual(before.LastFailure, after.LastFailure),
 		before.Observation == nil && after.Observation != nil:
 		return true
-	case before.LastReconcileTime != nil && now.Sub(before.LastReconcileTime.Time) < recheck:
+	case !checkpointDue:
 		return false
 	}
 	return !equality.Semantic.DeepEqual(before.Collection, after.Collection) || !equality.Semantic.DeepEqual(before.Conditions, after.Conditions)
@@ -52,8 +62,10 @@ func eventsOf(before, after *v1beta1.TrialStatus) (events []eventnote.Event) {
 		switch c.Type {
 		case v1beta1.TrialQueued, v1beta1.TrialRunning, v1beta1.TrialSucceeded, v1beta1.TrialFailed:
 			events = append(events, eventnote.Normal("Job"+string(c.Type), "%s", c.Message))
-		case v1beta1.TrialEarlyStopped:
+		case v1beta1.TrialEarlyStopped, v1beta1.TrialKilled:
 			events = append(events, eventnote.Normal(c.Reason, "%s", c.Message))
+		case v1beta1.TrialCrashed, v1beta1.TrialDiverged, v1beta1.TrialAmbiguousMetric:
+			events = append(events, eventnote.Warning(string(c.Type), "%s", c.Message))
 		case v1beta1.TrialMetricsUnavailable, v1beta1.Stalled:
 			events = append(events, eventnote.Warning(c.Reason, "%s", c.Message))
 		}

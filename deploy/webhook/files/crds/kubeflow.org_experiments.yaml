@@ -55,6 +55,12 @@ spec:
           spec:
             description: spec says what to search for, and how.
             properties:
+              activeDeadlineSeconds:
+                description: activeDeadlineSeconds ends the experiment, and stops
+                  its trials, this long after it began. It is Usher's addition to
+                  Katib's fields.
+                format: int64
+                type: integer
               algorithm:
                 description: algorithm chooses the points to try.
                 properties:
@@ -315,9 +321,19 @@ spec:
                 description: 'resumePolicy says whether a finished experiment goes
                   on when its budget is raised: Never, LongRunning or FromVolume.'
                 type: string
+              suspend:
+                description: suspend keeps new trials from starting. Those that have
+                  started go on. It is Usher's addition to Katib's fields.
+                type: boolean
               trialTemplate:
                 description: trialTemplate is the job that each trial runs.
                 properties:
+                  activeDeadlineSeconds:
+                    description: activeDeadlineSeconds fails a trial whose job has
+                      run this long. Time in a queue does not count. It is Usher's
+                      addition to Katib's fields.
+                    format: int64
+                    type: integer
                   configMap:
                     description: configMap holds the job's manifest, in place of trialSpec.
                     properties:
@@ -383,6 +399,13 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
+              warmStartFrom:
+                description: warmStartFrom names earlier Experiments of this namespace,
+                  whose results the search starts from. It is Usher's addition to
+                  Katib's fields.
+                items:
+                  type: string
+                type: array
             type: object
           status:
             description: status is the progress of the search, and its best result.
@@ -548,6 +571,27 @@ spec:
                 description: trialsSucceeded counts the trials that succeeded.
                 format: int32
                 type: integer
+              warmStart:
+                description: warmStart is the copy of the results that spec.warmStartFrom
+                  names. It is made once, before the first trial.
+                properties:
+                  trials:
+                    description: trials are those that lie in this experiment's search
+                      space, best first.
+                    items:
+                      properties:
+                        objective:
+                          description: objective is its result.
+                          type: string
+                        values:
+                          description: values has one value for each of spec.parameters,
+                            in that order.
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    type: array
+                type: object
             type: object
         type: object
     served: true

@@ -28,6 +28,16 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.objectiveValue
+      name: Objective
+      type: string
+    - jsonPath: .status.lastFailure.reason
+      name: Last Failure
+      type: string
+    - jsonPath: .status.conditions[-1:].message
+      name: Message
+      priority: 1
+      type: string
     name: v1beta1
     schema:
       openAPIV3Schema:
@@ -42,6 +52,11 @@ spec:
           spec:
             description: spec is one point of the search, and the job that tries it.
             properties:
+              activeDeadlineSeconds:
+                description: activeDeadlineSeconds fails the trial once its job has
+                  run this long.
+                format: int64
+                type: integer
               earlyStoppingRules:
                 description: earlyStoppingRules stop the trial once all of them hold.
                 items:
@@ -234,6 +249,11 @@ spec:
                           description: time is the latest of the kubelet's timestamps
                             on the lines read, in RFC 3339 with nanoseconds.
                           type: string
+                        unfinished:
+                          description: unfinished is set if the pod failed, or was
+                            deleted before it was seen to succeed. A retry's reports
+                            then replace its own.
+                          type: boolean
                       type: object
                     type: array
                   metrics:
@@ -241,17 +261,23 @@ spec:
                     items:
                       properties:
                         latest:
-                          description: latest is the last value reported.
+                          description: latest is the last value reported, which may
+                            be NaN, +Inf or -Inf.
                           type: string
                         latestTime:
                           description: latestTime is the time, in RFC 3339, that the
                             line holding latest gave for itself, if any.
                           type: string
+                        matchedAs:
+                          description: matchedAs lists the first few names that were
+                            counted as this metric, such as "train/loss val/loss",
+                            unless there was only its own.
+                          type: string
                         max:
-                          description: max is the highest value reported.
+                          description: max is the highest finite value reported.
                           type: string
                         min:
-                          description: min is the lowest value reported.
+                          description: min is the lowest finite value reported.
                           type: string
                         name:
                           description: name is the name of the metric.
@@ -265,10 +291,17 @@ spec:
                             first reports, by which early stopping compares trials.
                           type: string
                         reports:
-                          description: reports counts its reports.
+                          description: reports counts its reports, also those that
+                            are not finite.
                           format: int64
                           type: integer
                       type: object
+                    type: array
+                  rungs:
+                    description: rungs are the objective's reports at the steps where
+                      early stopping compares trials.
+                    items:
+                      type: string
                     type: array
                 type: object
               completionTime:
@@ -304,9 +337,73 @@ spec:
                       type: string
                   type: object
                 type: array
+              history:
+                description: history holds the learning curves, in at most 16 KiB.
+                  It is Usher's addition.
+                properties:
+                  curves:
+                    description: curves has the objective's first.
+                    items:
+                      properties:
+                        every:
+                          description: every is set once the curve is thinned to the
+                            multiples of this step, and the first, last, lowest and
+                            highest reports.
+                          format: int64
+                          type: integer
+                        name:
+                          description: name is the name of the metric.
+                          type: string
+                        points:
+                          description: points are separated by spaces. Each is "step,milliseconds,value".
+                            Steps count the reports from 1, and a value may be NaN,
+                            +Inf or -Inf.
+                          type: string
+                      type: object
+                    type: array
+                  start:
+                    description: start is the time from which the points' times count.
+                    format: date-time
+                    type: string
+                type: object
+              lastFailure:
+                description: lastFailure is the latest crash of one of the job's pods,
+                  even if a retry has since succeeded. It is Usher's addition.
+                properties:
+                  container:
+                    description: container is the one that failed, or the primary
+                      one if the whole pod did.
+                    type: string
+                  exitCode:
+                    description: exitCode is the container's, if it ran.
+                    format: int32
+                    type: integer
+                  message:
+                    description: message is the kubelet's, if it gave one.
+                    type: string
+                  pod:
+                    description: pod is the name of the pod.
+                    type: string
+                  reason:
+                    description: reason is the kubelet's, such as Error, OOMKilled
+                      or Evicted.
+                    type: string
+                  time:
+                    description: time is when it failed.
+                    format: date-time
+                    type: string
+                type: object
+              lastLines:
+                description: lastLines is the end of the log of that crash, or of
+                  a trial that ended with no result. It is Usher's addition.
+                type: string
               lastReconcileTime:
                 description: lastReconcileTime is when this status was last written.
                 format: date-time
+                type: string
+              objectiveValue:
+                description: objectiveValue is the value that the trial is ranked
+                  by, or would be if it ended now, to six digits. It is Usher's addition.
                 type: string
               observation:
                 description: observation holds the metrics that it reported.

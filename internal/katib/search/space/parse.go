@@ -223,3 +223,18 @@ func (p *parser) list(spec v1beta1.ParameterSpec, path *field.Path) Param {
 	}
 	return List(spec.Name, values, ordered)
 }
+
+// WideRanges warns about each double at path that spans several powers of ten and has no distribution.
+func WideRanges(specs []v1beta1.ParameterSpec, path *field.Path) []string {
+	var found fielderrors.List
+	for i, spec := range specs[:min(len(specs), MaxParameters)] {
+		fs := spec.FeasibleSpace
+		low, _ := ParseNumber(fs.Min)
+		high, _ := ParseNumber(fs.Max)
+		if spec.ParameterType == v1beta1.ParameterTypeDouble && fs.Distribution == "" && fs.Step == "" && low > 0 && high/low >= 100 {
+			found.Warn(path.Index(i).Child("feasibleSpace", "distribution"), "is not set, so about nine trials in ten get a value above %g, although min is %g: "+
+				"set logUniform to search each power of ten alike, as Katib's bayesianoptimization does, or else uniform", high/10, low)
+		}
+	}
+	return found.Warnings
+}

@@ -46,6 +46,25 @@ const Stalled ConditionType = "Stalled"
 // TrialQueued is Usher's own condition, on a Trial whose job is suspended, as it is in Kueue's queue. It turns False when the job may run.
 const TrialQueued ConditionType = "Queued"
 
+// Usher's own conditions on a Trial. Each is there only while it is true.
+const (
+	// TrialCrashed says that the latest attempt has failed, and that no retry runs yet.
+	TrialCrashed ConditionType = "Crashed"
+	// TrialDiverged says that the objective's latest report is not a finite number.
+	TrialDiverged ConditionType = "Diverged"
+	// TrialAmbiguousMetric says that several names in the log were counted as one metric.
+	TrialAmbiguousMetric ConditionType = "AmbiguousMetric"
+)
+
+// ExperimentSuspended is Usher's own condition, on an Experiment that starts no trial because of spec.suspend.
+const ExperimentSuspended ConditionType = "Suspended"
+
+// Usher's own reasons for the end of an Experiment or a Trial.
+const (
+	StoppedReason          = "Stopped"
+	DeadlineExceededReason = "DeadlineExceeded"
+)
+
 // The reasons that Katib gives for an Experiment's conditions.
 const (
 	ExperimentCreatedReason              = "ExperimentCreated"

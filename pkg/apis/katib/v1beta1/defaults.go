@@ -55,7 +55,7 @@ func setStrategyDefaults(objective *ObjectiveSpec) {
 }
 
 func setTemplateDefaults(template *TrialTemplate) {
-	defaults := templateDefaults(template.TrialSpec.GetKind())
+	defaults := templateDefaults(template.TrialSpec.GetAPIVersion(), template.TrialSpec.GetKind())
 	template.SuccessCondition = cmp.Or(template.SuccessCondition, defaults.SuccessCondition)
 	template.FailureCondition = cmp.Or(template.FailureCondition, defaults.FailureCondition)
 	template.PrimaryContainerName = cmp.Or(template.PrimaryContainerName, defaults.PrimaryContainerName)
@@ -64,16 +64,21 @@ func setTemplateDefaults(template *TrialTemplate) {
 	}
 }
 
-// templateDefaults goes by the kind's name alone, as Katib does.
-func templateDefaults(kind string) TrialTemplate {
+// templateDefaults goes by the kind's name, in any group, as Katib does.
+func templateDefaults(apiVersion, kind string) TrialTemplate {
 	switch kind {
 	case "Job":
 		return TrialTemplate{SuccessCondition: HasCondition("Complete"), FailureCondition: HasCondition("Failed")}
 	case "TFJob", "PyTorchJob", "XGBoostJob", "MPIJob":
+		role := "master"
+		if kind == "MPIJob" && apiVersion == "kubeflow.org/v2beta1" {
+			// This version is the MPI operator's, and v1 is the training operator's.
+			role = "launcher"
+		}
 		return TrialTemplate{
 			SuccessCondition: HasCondition("Succeeded"),
 			FailureCondition: HasCondition("Failed"),
-			PrimaryPodLabels: map[string]string{"training.kubeflow.org/job-role": "master"},
+			PrimaryPodLabels: map[string]string{"training.kubeflow.org/job-role": role},
 		}
 	case "TrainJob":
 		return TrialTemplate{

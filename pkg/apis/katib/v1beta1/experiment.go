@@ -33,7 +33,7 @@ type ExperimentList struct {
 	Items []Experiment `json:"items"`
 }
 
-// ExperimentSpec describes a search. Only the three counts may change once it is created.
+// ExperimentSpec describes a search. Once it is created, only the counts, the deadline, suspend and resumePolicy may change.
 type ExperimentSpec struct {
 	// Parameters are the dimensions of the search space.
 	Parameters []ParameterSpec `json:"parameters,omitempty"`
@@ -57,6 +57,12 @@ type ExperimentSpec struct {
 	NasConfig *NasConfig `json:"nasConfig,omitempty"`
 	// ResumePolicy says whether a finished experiment goes on when its budget is raised: Never, LongRunning or FromVolume.
 	ResumePolicy ResumePolicyType `json:"resumePolicy,omitempty"`
+	// ActiveDeadlineSeconds ends the experiment, and stops its trials, this long after it began. It is Usher's addition to Katib's fields.
+	ActiveDeadlineSeconds *int64 `json:"activeDeadlineSeconds,omitempty"`
+	// Suspend keeps new trials from starting. Those that have started go on. It is Usher's addition to Katib's fields.
+	Suspend bool `json:"suspend,omitempty"`
+	// WarmStartFrom names earlier Experiments of this namespace, whose results the search starts from. It is Usher's addition to Katib's fields.
+	WarmStartFrom []string `json:"warmStartFrom,omitempty"`
 }
 
 // ResumePolicyType says whether a larger budget restarts an experiment that has used up its own.
@@ -84,6 +90,8 @@ type TrialTemplate struct {
 	SuccessCondition string `json:"successCondition,omitempty"`
 	// FailureCondition is a GJSON path over the job. The trial has failed once it yields an object or array that is not empty.
 	FailureCondition string `json:"failureCondition,omitempty"`
+	// ActiveDeadlineSeconds fails a trial whose job has run this long. Time in a queue does not count. It is Usher's addition to Katib's fields.
+	ActiveDeadlineSeconds *int64 `json:"activeDeadlineSeconds,omitempty"`
 }
 
 // TrialSource holds the job's manifest or points to it. Exactly one field is set.
@@ -167,6 +175,22 @@ type ExperimentStatus struct {
 
 	// NextTrialIndex is Usher's addition to Katib's fields. It keeps a new Trial from taking the name of a deleted one.
 	NextTrialIndex int32 `json:"nextTrialIndex,omitempty"`
+	// WarmStart is the copy of the results that spec.warmStartFrom names. It is made once, before the first trial.
+	WarmStart *WarmStart `json:"warmStart,omitempty"`
+}
+
+// WarmStart holds the results of earlier experiments.
+type WarmStart struct {
+	// Trials are those that lie in this experiment's search space, best first.
+	Trials []EarlierTrial `json:"trials,omitempty"`
+}
+
+// EarlierTrial is one result of an earlier experiment.
+type EarlierTrial struct {
+	// Values has one value for each of spec.parameters, in that order.
+	Values []string `json:"values,omitempty"`
+	// Objective is its result.
+	Objective string `json:"objective,omitempty"`
 }
 
 // OptimalTrial is the best trial so far.

@@ -18,3 +18,6 @@ const (
 	KatibExperimentFinalizer = "update-prometheus-metrics"
 	KatibTrialFinalizer      = "clean-metrics-in-db"
 )
+
+// AnnotationStop, with the value "true", ends a Trial or an Experiment and keeps its results.
+const AnnotationStop = "usher.dev/stop"

@@ -13,6 +13,9 @@ import (
 // +kubebuilder:printcolumn:name=Type,type=string,JSONPath=`.status.conditions[-1:].type`
 // +kubebuilder:printcolumn:name=Status,type=string,JSONPath=`.status.conditions[-1:].status`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Objective,type=string,JSONPath=`.status.objectiveValue`
+// +kubebuilder:printcolumn:name="Last Failure",type=string,JSONPath=`.status.lastFailure.reason`
+// +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[-1:].message`
 type Trial struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
@@ -60,6 +63,8 @@ type TrialSpec struct {
 	// FailureCondition is the GJSON path that shows that the job has failed.
 	FailureCondition string `json:"failureCondition,omitempty"`
 
+	// ActiveDeadlineSeconds fails the trial once its job has run this long.
+	ActiveDeadlineSeconds *int64 `json:"activeDeadlineSeconds,omitempty"`
 	// Labels are the algorithm's notes on this point.
 	Labels map[string]string `json:"labels,omitempty"`
 }
@@ -70,6 +75,10 @@ const (
 	LabelTrialIndex = "usher.dev/trial-index"
 	// LabelStartStep is how many of the objective's first reports early stopping compares.
 	LabelStartStep = "usher.dev/start-step"
+	// LabelReductionFactor is set under asha, which compares trials again each time that their reports have grown by this factor.
+	LabelReductionFactor = "usher.dev/reduction-factor"
+	// LabelSplitValues is set if a value with blanks became several arguments, as it does in Katib.
+	LabelSplitValues = "usher.dev/split-values"
 )
 
 // TrialStatus is the progress and result of a trial.
@@ -86,6 +95,48 @@ type TrialStatus struct {
 	Observation *Observation `json:"observation,omitempty"`
 	// Collection records how far its logs have been read. It is Usher's addition to Katib's fields.
 	Collection *MetricsCollection `json:"collection,omitempty"`
+	// ObjectiveValue is the value that the trial is ranked by, or would be if it ended now, to six digits. It is Usher's addition.
+	ObjectiveValue string `json:"objectiveValue,omitempty"`
+	// History holds the learning curves, in at most 16 KiB. It is Usher's addition.
+	History *History `json:"history,omitempty"`
+	// LastFailure is the latest crash of one of the job's pods, even if a retry has since succeeded. It is Usher's addition.
+	LastFailure *PodFailure `json:"lastFailure,omitempty"`
+	// LastLines is the end of the log of that crash, or of a trial that ended with no result. It is Usher's addition.
+	LastLines string `json:"lastLines,omitempty"`
+}
+
+// History holds a curve for each metric that a trial has reported.
+type History struct {
+	// Start is the time from which the points' times count.
+	Start metav1.Time `json:"start,omitzero"`
+	// Curves has the objective's first.
+	Curves []Curve `json:"curves,omitempty"`
+}
+
+// Curve is the reports of one metric.
+type Curve struct {
+	// Name is the name of the metric.
+	Name string `json:"name,omitempty"`
+	// Every is set once the curve is thinned to the multiples of this step, and the first, last, lowest and highest reports.
+	Every int64 `json:"every,omitempty"`
+	// Points are separated by spaces. Each is "step,milliseconds,value". Steps count the reports from 1, and a value may be NaN, +Inf or -Inf.
+	Points string `json:"points,omitempty"`
+}
+
+// PodFailure is how a container, or a whole pod, failed.
+type PodFailure struct {
+	// Pod is the name of the pod.
+	Pod string `json:"pod,omitempty"`
+	// Container is the one that failed, or the primary one if the whole pod did.
+	Container string `json:"container,omitempty"`
+	// ExitCode is the container's, if it ran.
+	ExitCode int32 `json:"exitCode,omitempty"`
+	// Reason is the kubelet's, such as Error, OOMKilled or Evicted.
+	Reason string `json:"reason,omitempty"`
+	// Message is the kubelet's, if it gave one.
+	Message string `json:"message,omitempty"`
+	// Time is when it failed.
+	Time metav1.Time `json:"time,omitzero"`
 }
 
 // MetricsCollection is how far a trial's logs have been read and what they held, so that reading can resume.
@@ -96,19 +147,21 @@ type MetricsCollection struct {
 	Logs []LogCheckpoint `json:"logs,omitempty"`
 	// Gaps describe the parts of the log that could not be read.
 	Gaps []string `json:"gaps,omitempty"`
+	// Rungs are the objective's reports at the steps where early stopping compares trials.
+	Rungs []string `json:"rungs,omitempty"`
 }
 
 // MetricSummary is the running summary of one metric's reports. Numbers are strings, which no client rounds.
 type MetricSummary struct {
 	// Name is the name of the metric.
 	Name string `json:"name,omitempty"`
-	// Reports counts its reports.
+	// Reports counts its reports, also those that are not finite.
 	Reports int64 `json:"reports,omitempty"`
-	// Min is the lowest value reported.
+	// Min is the lowest finite value reported.
 	Min string `json:"min,omitempty"`
-	// Max is the highest value reported.
+	// Max is the highest finite value reported.
 	Max string `json:"max,omitempty"`
-	// Latest is the last value reported.
+	// Latest is the last value reported, which may be NaN, +Inf or -Inf.
 	Latest string `json:"latest,omitempty"`
 	// LatestTime is the time, in RFC 3339, that the line holding Latest gave for itself, if any.
 	LatestTime string `json:"latestTime,omitempty"`
@@ -116,6 +169,8 @@ type MetricSummary struct {
 	OpeningMean string `json:"openingMean,omitempty"`
 	// OpeningBest is the best of the objective's first reports.
 	OpeningBest string `json:"openingBest,omitempty"`
+	// MatchedAs lists the first few names that were counted as this metric, such as "train/loss val/loss", unless there was only its own.
+	MatchedAs string `json:"matchedAs,omitempty"`
 }
 
 // LogCheckpoint is the place reached in the log of one pod.
@@ -132,4 +187,6 @@ type LogCheckpoint struct {
 	Lines int32 `json:"lines,omitempty"`
 	// Done is set once the log has been read to its end.
 	Done bool `json:"done,omitempty"`
+	// Unfinished is set if the pod failed, or was deleted before it was seen to succeed. A retry's reports then replace its own.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
