@@ -6,10 +6,13 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -87,9 +90,40 @@ func TestWatchingAnExperimentToItsEnd(t *testing.T) {
 	if err != nil || len(records) != 6 || records[1][1] != best {
 		t.Errorf("got %q, %v", records, err)
 	}
-	if table := trials(t, namespace, nil, "tune"); !strings.Contains(table.stdout, "\n1     "+best) || !strings.Contains(table.stderr, "Succeeded") {
+	if table := trials(t, namespace, nil, "tune"); !strings.Contains(table.stdout, "\n1     "+best) || !strings.Contains(table.stderr, "too few trials") {
 		t.Errorf("got %+v", table)
 	}
+	curves := trials(t, namespace, nil, "tune", "--history", "-o", "csv", "--top=2", "--state=succeeded").stdout
+	if !strings.HasPrefix(curves, "trial,metric,step,time,value\n"+best+",loss,1,") || strings.Count(curves, "\n") != 3 {
+		t.Errorf("got %s", curves)
+	}
+	testenv.Contains(t, trials(t, namespace, nil, "tune", "--sort=lr", "--watch").stderr, `--sort is "lr"`, `"loss" "x" "y"`)
+}
+
+func TestOneTrial(t *testing.T) {
+	t.Parallel()
+	namespace := cluster.Usher(t, "--experiments=full").Namespace
+	var runs atomic.Int32
+	testnode.Start(t, cluster.Config, namespace, func(ctx context.Context, c *testnode.Container) error {
+		if runs.Add(1) == 1 {
+			c.Printf("No module named torch")
+			return errors.New("exit")
+		}
+		c.Printf("loss=0.5 and still going")
+		<-ctx.Done()
+		return nil
+	})
+	must(t, cluster.Client.Create(t.Context(), builders.Experiment(namespace, "tune", 2, 1)))
+	var board leaderboard.Board
+	testenv.Eventually(t, func() error {
+		got := trials(t, namespace, nil, "tune", "-o", "json")
+		if err := json.Unmarshal([]byte(got.stdout), &board); err != nil || len(board.Trials) < 2 || len(board.Trials[1].Metrics) == 0 {
+			return fmt.Errorf("got %+v", got)
+		}
+		return nil
+	})
+	testenv.Contains(t, trials(t, namespace, nil, board.Trials[0].Name).stdout, "Failed,Error", "exit code 1", "LAST LINES\nNo module named torch")
+	testenv.Contains(t, trials(t, namespace, nil, "tune", board.Trials[1].Name).stdout, "Running", "LAST LINES\nloss=0.5 and still going")
 }
 
 func TestOtherEndsOfAWatch(t *testing.T) {
@@ -123,7 +157,9 @@ func TestMistakes(t *testing.T) {
 		"absent --watch":           "has no Experiment absent",
 		"--html page.html absent":  "has no Experiment absent",
 		"":                         "name one Experiment",
-		"one two":                  "name one Experiment",
+		"one two three":            "name one Experiment",
+		"tune --top -1":            "--top is -1",
+		"tune --history --html":    "give --html a file",
 		"tune -o yaml":             "use table, csv or json",
 		"tune --html --output=csv": "give --html a file",
 	} {

@@ -8,8 +8,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"github.com/usher/usher/internal/katib/earlystop"
+	"github.com/usher/usher/internal/katib/search/importance"
+	"github.com/usher/usher/internal/katib/search/space"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -27,27 +31,16 @@ type Board struct {
 	Algorithm  string                `json:"algorithm"`
 	Objective  v1beta1.ObjectiveSpec `json:"objective"`
 	Budget     int                   `json:"maxTrialCount,omitempty"`
-	// Trials holds the ranked ones, best first, and then the others in the order in which they were suggested.
+	// Trials holds the ranked ones, best first, and then the others in the order in which they were suggested, unless Select has changed that.
 	Trials []Trial `json:"trials"`
+	// Importance is nil until Analyse is called.
+	Importance *importance.Result `json:"importance,omitempty"`
 
+	// all is Trials before any Select. The counts and the plots are made from it.
+	all        []Trial
 	uid        types.UID
 	parameters []v1beta1.ParameterSpec
 	now        time.Time
-}
-
-// Trial is one row of a Board.
-type Trial struct {
-	// Rank counts from 1. It is 0 unless the trial succeeded or was stopped early, with a value.
-	Rank int    `json:"rank,omitempty"`
-	Name string `json:"name"`
-	// Number counts from 1, in the order in which the trials were suggested.
-	Number int                   `json:"number"`
-	State  v1beta1.ConditionType `json:"state"`
-	// Metrics holds each reported metric's value, as its strategy picks it.
-	Metrics        map[string]float64 `json:"metrics"`
-	Parameters     map[string]string  `json:"parameters"`
-	StartTime      *metav1.Time       `json:"startTime,omitempty"`
-	CompletionTime *metav1.Time       `json:"completionTime,omitempty"`
 }
 
 // New ranks the trials as the Experiment's status does. It leaves out those of an earlier Experiment of the same name.
@@ -70,6 +63,7 @@ func New(exp *v1beta1.Experiment, trials []*v1beta1.Trial, now time.Time) *Board
 	})
 	slices.SortFunc(trials, trialmetrics.BySuggestion)
 	b.rank(trials)
+	b.all = b.Trials
 	if len(b.parameters) == 0 && len(trials) > 0 { // an architecture search declares none
 		for _, a := range trials[0].Spec.ParameterAssignments {
 			b.parameters = append(b.parameters, v1beta1.ParameterSpec{Name: a.Name})
@@ -109,7 +103,8 @@ func (b *Board) readState(exp *v1beta1.Experiment) {
 		return
 	}
 	for _, state := range []v1beta1.ConditionType{
-		v1beta1.ExperimentFailed, v1beta1.ExperimentSucceeded, v1beta1.Stalled, v1beta1.ExperimentRunning, v1beta1.ExperimentRestarting,
+		v1beta1.ExperimentFailed, v1beta1.ExperimentSucceeded, v1beta1.Stalled,
+		v1beta1.ExperimentSuspended, v1beta1.ExperimentRunning, v1beta1.ExperimentRestarting,
 	} {
 		if exp.Status.Conditions.IsTrue(state) {
 			c := exp.Status.Conditions.Get(state)
@@ -119,28 +114,15 @@ func (b *Board) readState(exp *v1beta1.Experiment) {
 	}
 }
 
-func (b *Board) row(trial *v1beta1.Trial, number int) Trial {
-	t := Trial{
-		Name: trial.Name, Number: number, State: trialmetrics.State(trial),
-		Metrics: map[string]float64{}, Parameters: map[string]string{},
-		StartTime: trial.Status.StartTime, CompletionTime: trial.Status.CompletionTime,
+// Analyse works out which parameters matter.
+func (b *Board) Analyse() {
+	var trials []*v1beta1.Trial
+	for _, t := range b.inOrder() {
+		trials = append(trials, t.object)
 	}
-	if t.State == v1beta1.TrialCreated {
-		t.State = pending
-	} else if trial.Status.Conditions.IsTrue(v1beta1.TrialQueued) {
-		t.State = v1beta1.TrialQueued
+	if parameters, _ := space.Parse(b.parameters, field.NewPath("spec"), true); len(parameters) > 1 {
+		b.Importance = new(importance.Of(parameters, earlystop.Results(&b.Objective, trials)))
 	}
-	for _, name := range b.metrics() {
-		asObjective := b.Objective
-		asObjective.ObjectiveMetricName = name
-		if value, ok := trialmetrics.Value(&asObjective, trial.Status.Observation); ok {
-			t.Metrics[name] = value
-		}
-	}
-	for _, a := range trial.Spec.ParameterAssignments {
-		t.Parameters[a.Name] = a.Value
-	}
-	return t
 }
 
 // Ended reports whether the Experiment has succeeded or failed.
@@ -157,27 +139,12 @@ func (b *Board) value(t Trial) float64 { return t.Metrics[b.Objective.ObjectiveM
 
 // ranked returns the trials that have a rank, best first.
 func (b *Board) ranked() []Trial {
-	if i := slices.IndexFunc(b.Trials, func(t Trial) bool { return t.Rank == 0 }); i >= 0 {
-		return b.Trials[:i]
+	if i := slices.IndexFunc(b.all, func(t Trial) bool { return t.Rank == 0 }); i >= 0 {
+		return b.all[:i]
 	}
-	return b.Trials
+	return b.all
 }
 
 func (b *Board) inOrder() []Trial {
-	return slices.SortedFunc(slices.Values(b.Trials), func(x, y Trial) int { return cmp.Compare(x.Number, y.Number) })
-}
-
-func (t Trial) ended() bool {
-	return t.State != pending && t.State != v1beta1.TrialQueued && t.State != v1beta1.TrialRunning
-}
-
-// duration is how long the trial ran, or has run so far. It reports false if that is not known.
-func (t Trial) duration(now time.Time) (time.Duration, bool) {
-	switch {
-	case t.StartTime.IsZero():
-		return 0, false
-	case !t.CompletionTime.IsZero():
-		return t.CompletionTime.Sub(t.StartTime.Time), true
-	}
-	return max(0, now.Sub(t.StartTime.Time)), !t.ended()
+	return slices.SortedFunc(slices.Values(b.all), func(x, y Trial) int { return cmp.Compare(x.Number, y.Number) })
 }

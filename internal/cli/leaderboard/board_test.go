@@ -80,14 +80,14 @@ func written(t interface{ Fatal(...any) }, write func(io.Writer) error) string {
 
 func TestTableAndCSV(t *testing.T) {
 	b := New(newExperiment(), someTrials(), start.Add(20*time.Minute))
-	if diff := cmp.Diff(`RANK  TRIAL   STATE         loss         epoch  rate   solver  DURATION
-1     tune-3  Succeeded     -0.12345679  5      1      adam    90s
-2     tune-2  EarlyStopped  9            5      0.01   sgd     90s
-3     tune-4  Succeeded     9            5      0.001  =1+1    90s
-4     tune-0  Succeeded     10           5      0.1    adam    90s
--     tune-1  Failed        -5           5      0.2    sgd     90s
--     tune-5  Running       -            5      0.5    sgd     20m
--     tune-6  Pending       -            -      0.6    sgd     -
+	if diff := cmp.Diff(`RANK  TRIAL   STATE         loss(min)  epoch(latest)  rate   solver  DURATION
+1     tune-3  Succeeded     -0.123457  5              1      adam    90s
+2     tune-2  EarlyStopped  9          5              0.01   sgd     90s
+3     tune-4  Succeeded     9          5              0.001  =1+1    90s
+4     tune-0  Succeeded     10         5              0.1    adam    90s
+-     tune-1  Failed        -5         5              0.2    sgd     90s
+-     tune-5  Running       -          5              0.5    sgd     20m
+-     tune-6  Pending       -          -              0.6    sgd     -
 `, written(t, b.WriteTable)); diff != "" {
 		t.Error(diff)
 	}
@@ -114,6 +114,10 @@ func TestJSONOfAMaximum(t *testing.T) {
 	if diff := cmp.Diff(map[string]any{
 		"rank": 1.0, "name": "tune-0", "number": 1.0, "state": "Succeeded",
 		"metrics": map[string]any{"loss": 101.0, "epoch": 5.0}, "parameters": map[string]any{"rate": "0.1", "solver": "adam"},
+		"observation": map[string]any{
+			"loss":  map[string]any{"strategy": "latest", "min": 10.0, "max": nil, "latest": 101.0},
+			"epoch": map[string]any{"strategy": "latest", "min": 1.0, "max": nil, "latest": 5.0},
+		},
 		"startTime": "2026-03-01T12:00:00Z", "completionTime": "2026-03-01T12:01:30Z",
 	}, got.Trials[0]); diff != "" {
 		t.Error(diff)
@@ -149,7 +153,7 @@ func TestProgress(t *testing.T) {
 		erase   = "\r\x1b[K"
 	)
 	for width, want := range map[int]string{
-		0:  opening + "[##########----------] 5/10 ended, 2 active, best loss -0.12345679\n" + news + "[############--------] 6/10 ended, 1 active, best loss -1\n",
+		0:  opening + "[##########----------] 5/10 ended, 2 active, best loss -0.123457\n" + news + "[############--------] 6/10 ended, 1 active, best loss -1\n",
 		13: erase + opening + "[##########-" + erase + "[##########-" + erase + news + "[###########\n",
 	} {
 		var out strings.Builder
@@ -172,9 +176,11 @@ func TestPlots(t *testing.T) {
 	}
 	var lines []string
 	for _, line := range b.coordinates().Lines {
-		lines = append(lines, line.Points)
+		lines = append(lines, line.Class+": "+line.Points)
 	}
-	if diff := cmp.Diff([]string{"90,126.7 540,170 990,40", "90,300 540,40 990,65.7", "90,213.3 540,300 990,65.7", "90,40 540,170 990,300"}, lines); diff != "" {
+	if diff := cmp.Diff([]string{
+		"failed: 90,100.6 540,300 990,316", ": 90,126.7 540,170 990,40", ": 90,300 540,40 990,65.7", "stopped: 90,213.3 540,300 990,65.7", "best: 90,40 540,170 990,300",
+	}, lines); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -13,7 +13,7 @@ import (
 //go:embed page.html
 var pageSource string
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"short": short, "printable": table.Printable}).Parse(pageSource))
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"percent": percent, "printable": table.Printable}).Parse(pageSource))
 
 // page is what the template draws.
 type page struct {
@@ -31,7 +31,7 @@ type page struct {
 // WriteHTML writes one page with plots. It has no script and loads nothing.
 func (b *Board) WriteHTML(w io.Writer) error {
 	ranked := b.ranked()
-	p := page{Board: b, EndedTrials: b.countEnded(), RankedTrials: len(ranked), Header: b.header("duration", strings.ToLower), Rows: b.readable()}
+	p := page{Board: b, EndedTrials: b.countEnded(), RankedTrials: len(ranked), Header: b.readableHeader(strings.ToLower), Rows: b.readable(false)}
 	if len(ranked) > 0 {
 		p.Best, p.History, p.Coordinates = readable(b.value(ranked[0])), b.history(), b.coordinates()
 	}
@@ -40,12 +40,4 @@ func (b *Board) WriteHTML(w io.Writer) error {
 		return err
 	}
 	return buffered.Flush()
-}
-
-// short cuts a label down to a number of characters.
-func short(most int, label string) string {
-	if runes := []rune(table.Printable(label)); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return table.Printable(label)
 }

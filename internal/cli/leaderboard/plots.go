@@ -17,18 +17,23 @@ const (
 	frameWidth, frameHeight = 960, 260
 	minAxisGap              = 130
 	// maxLines keeps a plot of a large experiment readable and fast to draw.
-	maxLines = 500
+	maxLines, maxFailedLines = 500, 100
+	// noResultY is below the frame, where a trial with no result is drawn.
+	noResultY = 316
 )
 
 type tick struct {
 	At    float64
 	Label string
+	// Title is the whole of a label that was shortened.
+	Title string
 }
 
 // figure is one trial in a plot: a dot at X, Y or a line through Points.
 type figure struct {
 	Trial  Trial
 	Title  string
+	Class  string
 	Shade  int // from 0 for the worst to 100 for the best
 	X, Y   float64
 	Points string
@@ -43,7 +48,17 @@ func (b *Board) figure(t Trial, ranked int) figure {
 	for _, p := range b.parameters {
 		title += fmt.Sprintf("\n%s = %.80s", p.Name, t.Parameters[p.Name])
 	}
-	return figure{Trial: t, Title: title, Shade: 100 * (ranked - t.Rank + 1) / ranked}
+	var classes []string
+	if t.State == v1beta1.TrialEarlyStopped {
+		classes = append(classes, "stopped")
+	}
+	switch t.Rank {
+	case 0:
+		classes = []string{"failed"}
+	case 1:
+		classes = append(classes, "best")
+	}
+	return figure{Trial: t, Title: title, Class: strings.Join(classes, " "), Shade: 100 * (ranked - t.Rank + 1) / ranked}
 }
 
 func (b *Board) values(trials []Trial) (values []float64) {
@@ -68,10 +83,10 @@ func (b *Board) history() history {
 	if b.Objective.Goal != nil {
 		values = append(values, *b.Objective.Goal)
 	}
-	x, y := scale{low: 1, high: float64(len(b.Trials))}, objectiveScale(values)
+	x, y := scale{low: 1, high: float64(len(b.all))}, objectiveScale(values)
 	h := history{Columns: x.ticks(true, xPixel), Rows: y.ticks(false, yPixel), Log: y.log}
 	if goal := b.Objective.Goal; goal != nil {
-		h.Goal = &tick{yPixel(y.position(*goal)), readable(*goal)}
+		h.Goal = &tick{At: yPixel(y.position(*goal)), Label: readable(*goal)}
 	}
 	best := math.MaxInt
 	for _, t := range b.inOrder() {
@@ -95,16 +110,19 @@ func (b *Board) history() history {
 	return h
 }
 
-// coordinates plots each ranked trial as a line across an axis for each parameter and one for the objective.
+// coordinates plots each ended trial as a line across an axis for each parameter and one for the objective.
 type coordinates struct {
 	Width float64
 	Axes  []axis
 	Lines []figure // the best last, so that it is drawn on top
+	// Ranked and Failed count the lines of each kind.
+	Ranked, Failed int
 }
 
 type axis struct {
 	X     float64
 	Name  string
+	Label string
 	Log   bool
 	Ticks []tick
 
@@ -113,23 +131,37 @@ type axis struct {
 
 func (b *Board) coordinates() coordinates {
 	ranked := b.ranked()
-	drawn := ranked[:min(len(ranked), maxLines)]
-	var c coordinates
+	failed := slices.DeleteFunc(slices.Clone(b.all[len(ranked):]), func(t Trial) bool { return !t.ended() })
+	c := coordinates{Ranked: min(len(ranked), maxLines), Failed: min(len(failed), maxFailedLines)}
+	drawn := slices.Concat(ranked[:c.Ranked], failed[:c.Failed])
 	for _, p := range b.parameters {
 		c.Axes = append(c.Axes, parameterAxis(p, drawn))
 	}
-	y := objectiveScale(b.values(drawn))
+	y := objectiveScale(b.values(ranked[:c.Ranked]))
 	c.Axes = append(c.Axes, axis{
 		Name: b.Objective.ObjectiveMetricName, Log: y.log, Ticks: y.ticks(false, yPixel),
-		position: func(t Trial) float64 { return y.position(b.value(t)) },
+		position: func(t Trial) float64 {
+			if t.Rank == 0 {
+				return 1 - float64(noResultY-marginTop)/frameHeight
+			}
+			return y.position(b.value(t))
+		},
 	})
+	if c.Failed > 0 {
+		result := &c.Axes[len(c.Axes)-1]
+		result.Ticks = append(result.Ticks, tick{At: noResultY, Label: "no result"})
+	}
+	var names []string
+	for _, a := range c.Axes {
+		names = append(names, a.Name)
+	}
 	gap := max(minAxisGap, float64(plotWidth-2*marginLeft)/float64(max(1, len(c.Axes)-1)))
-	for i := range c.Axes {
-		c.Axes[i].X = tenths(marginLeft + float64(i)*gap)
+	for i, label := range shorten(names, 18) {
+		c.Axes[i].X, c.Axes[i].Label = tenths(marginLeft+float64(i)*gap), label
 	}
 	c.Width = max(plotWidth, c.Axes[len(c.Axes)-1].X+marginLeft)
 	for _, t := range slices.Backward(drawn) {
-		f, points := b.figure(t, len(drawn)), make([]string, len(c.Axes))
+		f, points := b.figure(t, c.Ranked), make([]string, len(c.Axes))
 		for i, a := range c.Axes {
 			points[i] = fmt.Sprintf("%g,%g", a.X, yPixel(a.position(t)))
 		}
@@ -181,8 +213,8 @@ func listAxis(p v1beta1.ParameterSpec, trials []Trial) axis {
 	}
 	s := scale{high: float64(len(values) - 1)}
 	a := axis{Name: p.Name, position: func(t Trial) float64 { return s.position(float64(index[t.Parameters[p.Name]])) }}
-	for i := 0; i < len(values); i += 1 + (len(values)-1)/maxLabels {
-		a.Ticks = append(a.Ticks, tick{yPixel(s.position(float64(i))), values[i]})
+	for i, labels := 0, shorten(values, 13); i < len(values); i += 1 + (len(values)-1)/maxLabels {
+		a.Ticks = append(a.Ticks, tick{yPixel(s.position(float64(i))), labels[i], values[i]})
 	}
 	return a
 }

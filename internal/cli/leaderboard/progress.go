@@ -20,8 +20,23 @@ func (b *Board) Status() string {
 	return table.Printable(status)
 }
 
+// Matters says in a sentence which parameters matter. It is "" if there is nothing to compare.
+func (b *Board) Matters() string {
+	if b.Importance == nil {
+		return ""
+	}
+	if b.Importance.Unknown != "" {
+		return "Importance: " + b.Importance.Unknown
+	}
+	var shares []string
+	for _, s := range b.Importance.Shares {
+		shares = append(shares, s.Parameter+" "+percent(s.Share))
+	}
+	return table.Printable(fmt.Sprintf("Importance, from %d trials: %s", b.Importance.Trials, strings.Join(shares, ", ")))
+}
+
 func (b *Board) countEnded() (n int) {
-	for _, t := range b.Trials {
+	for _, t := range b.all {
 		if t.ended() {
 			n++
 		}
@@ -37,7 +52,7 @@ func (b *Board) bar() string {
 		filled := barWidth * min(ended, b.Budget) / b.Budget
 		line = fmt.Sprintf("[%s%s] %d/%d ended", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), ended, b.Budget)
 	}
-	line += fmt.Sprintf(", %d active", len(b.Trials)-ended)
+	line += fmt.Sprintf(", %d active", len(b.all)-ended)
 	if ranked := b.ranked(); len(ranked) > 0 {
 		line += fmt.Sprintf(", best %s %s", b.Objective.ObjectiveMetricName, readable(b.value(ranked[0])))
 	}
@@ -88,7 +103,7 @@ func (p *Progress) End() {
 
 // outcome describes a trial on one line.
 func (b *Board) outcome(t Trial) string {
-	line := fmt.Sprintf("%s %s", t.Name, t.State)
+	line := fmt.Sprintf("%s %s", t.Name, t.status())
 	if t.Rank > 0 {
 		line += fmt.Sprintf(" with %s %s", b.Objective.ObjectiveMetricName, readable(b.value(t)))
 	}

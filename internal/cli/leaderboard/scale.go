@@ -3,6 +3,7 @@ package leaderboard
 import (
 	"math"
 	"slices"
+	"strconv"
 )
 
 // scale maps the numbers from low to high to positions from 0 to 1.
@@ -47,12 +48,12 @@ func (s scale) ticks(whole bool, toPixel func(float64) float64) (ticks []tick) {
 		if v == 0 {
 			v = 0 // not -0
 		}
-		ticks = append(ticks, tick{toPixel(s.position(v)), readable(v)})
+		ticks = append(ticks, tick{At: toPixel(s.position(v)), Label: strconv.FormatFloat(v, 'g', tickDigits, 64)})
 	}
 	return ticks
 }
 
-const maxTicks = 7
+const maxTicks, tickDigits = 7, 8
 
 func (s scale) multiples(whole bool) (values []float64) {
 	least := s.high/(maxTicks-1) - s.low/(maxTicks-1)

@@ -1,10 +1,14 @@
 package leaderboard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"sync"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,9 +16,11 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -25,13 +31,17 @@ const refresh = 200 * time.Millisecond
 
 // Source reads one Experiment and its trials from a cluster.
 type Source struct {
-	client              rest.Interface
-	namespace, name     string
-	experiments, trials *cache.ListWatch
+	client          rest.Interface
+	pods            corev1client.PodsGetter
+	namespace, name string
 }
 
 // NewSource makes no request yet.
 func NewSource(config *rest.Config, namespace, name string) (*Source, error) {
+	pods, err := corev1client.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
 	config = rest.CopyConfig(config)
 	config.APIPath, config.GroupVersion = "/apis", &v1beta1.GroupVersion
 	config.NegotiatedSerializer = serializer.NewCodecFactory(kube.Scheme()).WithoutConversion()
@@ -39,19 +49,49 @@ func NewSource(config *rest.Config, namespace, name string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{
-		client: client, namespace: namespace, name: name,
-		experiments: cache.NewListWatchFromClient(client, "experiments", namespace, fields.OneTermEqualSelector("metadata.name", name)),
-		trials: cache.NewFilteredListWatchFromClient(client, "trials", namespace, func(options *metav1.ListOptions) {
-			options.LabelSelector = labels.Set{v1beta1.LabelExperimentName: name}.String()
-		}),
-	}, nil
+	return &Source{client: client, pods: pods, namespace: namespace, name: name}, nil
+}
+
+func (s *Source) trials() *cache.ListWatch {
+	return cache.NewFilteredListWatchFromClient(s.client, "trials", s.namespace, func(options *metav1.ListOptions) {
+		options.LabelSelector = labels.Set{v1beta1.LabelExperimentName: s.name}.String()
+	})
+}
+
+func (s *Source) get(ctx context.Context, resource string, into runtime.Object) error {
+	return s.client.Get().Namespace(s.namespace).Resource(resource).Name(s.name).Do(ctx).Into(into)
+}
+
+// Resolve turns to a Trial's Experiment if the name is that of a Trial and of no Experiment. It then returns the name.
+func (s *Source) Resolve(ctx context.Context) (trialName string) {
+	trial := &v1beta1.Trial{}
+	// Read reports any error.
+	if apierrors.IsNotFound(s.get(ctx, "experiments", &v1beta1.Experiment{})) && s.get(ctx, "trials", trial) == nil {
+		s.name = cmp.Or(trial.Labels[v1beta1.LabelExperimentName], s.name)
+	}
+	return trial.Name
+}
+
+// ReadLastLines gives a trial that has stored no lines those of its pod, if that is still there.
+func (s *Source) ReadLastLines(ctx context.Context, t *Trial) (err error) {
+	collection := t.object.Status.Collection
+	if t.LastLines != "" || collection == nil || len(collection.Logs) == 0 {
+		return nil
+	}
+	open := func(ctx context.Context, namespace, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error) {
+		return s.pods.Pods(namespace).GetLogs(pod, options).Stream(ctx)
+	}
+	run := triallogs.Run{Pod: collection.Logs[len(collection.Logs)-1].Pod, Container: t.object.Spec.PrimaryContainerName}
+	if t.LastLines, err = triallogs.LastLines(ctx, open, s.namespace, run); apierrors.IsNotFound(err) {
+		return fmt.Errorf("pod %s is gone: trialTemplate.retain keeps the pods of trials that have ended", run.Pod)
+	}
+	return err
 }
 
 // Read returns the current board.
 func (s *Source) Read(ctx context.Context) (*Board, error) {
 	exp := &v1beta1.Experiment{}
-	switch err := s.client.Get().Namespace(s.namespace).Resource("experiments").Name(s.name).Do(ctx).Into(exp); {
+	switch err := s.get(ctx, "experiments", exp); {
 	case apierrors.IsNotFound(err):
 		return nil, fmt.Errorf("namespace %s has no Experiment %s: `kubectl get experiments -A` lists them, and -n chooses the namespace", s.namespace, s.name)
 	case err != nil:
@@ -64,7 +104,7 @@ func (s *Source) Read(ctx context.Context) (*Board, error) {
 
 func (s *Source) boardOf(ctx context.Context, exp *v1beta1.Experiment) (*Board, error) {
 	var trials []*v1beta1.Trial
-	err := kube.Each(ctx, s.trials.ListWithContext, metav1.ListOptions{}, func(trial *v1beta1.Trial) { trials = append(trials, trial) })
+	err := kube.Each(ctx, s.trials().ListWithContext, metav1.ListOptions{}, func(trial *v1beta1.Trial) { trials = append(trials, trial) })
 	if err != nil {
 		return nil, fmt.Errorf("listing the trials: %w", err)
 	}
@@ -92,8 +132,8 @@ func (s *Source) Watch(ctx context.Context, show func(*Board)) (*Board, error) {
 		informers.Go(func() { informer.RunWithContext(ctx) })
 		return store, informer.HasSynced
 	}
-	experiments, experimentsSynced := watch(s.experiments, &v1beta1.Experiment{})
-	trials, trialsSynced := watch(s.trials, &v1beta1.Trial{})
+	experiments, experimentsSynced := watch(cache.NewListWatchFromClient(s.client, "experiments", s.namespace, fields.OneTermEqualSelector("metadata.name", s.name)), &v1beta1.Experiment{})
+	trials, trialsSynced := watch(s.trials(), &v1beta1.Trial{})
 
 	for cache.WaitForCacheSync(ctx.Done(), experimentsSynced, trialsSynced) {
 		current := items[*v1beta1.Experiment](experiments)

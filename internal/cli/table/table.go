@@ -62,7 +62,7 @@ func Printable(text string) string {
 var (
 	// Spreadsheets skip blanks before a formula, and some accept the full-width signs too.
 	formula = regexp.MustCompile(`^[\s\pZ\pC]*[-+=@－＋＝＠]`)
-	number  = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	number  = regexp.MustCompile(`^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|Inf)$`)
 )
 
 func notFormula(cell string) string {
