@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -101,11 +102,11 @@ func measure(b *testing.B, algorithm string, p problem, parallel int) quartiles 
 	return q
 }
 
-func parse(b *testing.B, algorithm string, p problem) *search.Search {
+func parse(b *testing.B, algorithm string, p problem, settings ...v1beta1.AlgorithmSetting) *search.Search {
 	s, errs, _ := search.Parse(&v1beta1.ExperimentSpec{
 		Parameters: p.parameters,
 		Objective:  &v1beta1.ObjectiveSpec{Type: v1beta1.ObjectiveTypeMinimize},
-		Algorithm:  &v1beta1.AlgorithmSpec{AlgorithmName: algorithm},
+		Algorithm:  &v1beta1.AlgorithmSpec{AlgorithmName: algorithm, AlgorithmSettings: settings},
 	}, field.NewPath("spec"), true)
 	if len(errs) > 0 {
 		b.Fatal(errs)
@@ -114,13 +115,13 @@ func parse(b *testing.B, algorithm string, p problem) *search.Search {
 }
 
 // minimise runs one experiment to its budget, and returns its trials.
-func minimise(b *testing.B, s *search.Search, p problem, seed, budget, parallel int) []search.Trial {
+func minimise(b *testing.B, s *search.Search, p problem, seed, budget, parallel int, earlier ...search.Trial) []search.Trial {
 	var trials []search.Trial
 	var running []int
 	rng := rand.New(rand.NewPCG(uint64(seed), 0))
 	for len(trials) < budget || len(running) > 0 {
 		if count := min(parallel-len(running), budget-len(trials)); count > 0 {
-			result, err := s.Suggest(b.Context(), search.Request{Seed: fmt.Sprint(seed), Trials: trials, Count: count})
+			result, err := s.Suggest(b.Context(), search.Request{Seed: fmt.Sprint(seed), Trials: trials, Earlier: earlier, Count: count})
 			if err != nil || len(result.Points) != count {
 				b.Fatalf("asked for %d points and got %v, %v", count, result, err)
 			}
@@ -129,21 +130,21 @@ func minimise(b *testing.B, s *search.Search, p problem, seed, budget, parallel 
 			}
 		}
 		next := rng.IntN(len(running))
-		evaluate(b, p, &trials[running[next]])
+		evaluate(p, &trials[running[next]])
 		running = slices.Delete(running, next, next+1)
 	}
 	return trials
 }
 
-func evaluate(b *testing.B, p problem, t *search.Trial) {
-	x := make([]float64, len(t.Assignments))
-	for i, a := range t.Assignments {
-		var err error
-		if x[i], err = strconv.ParseFloat(a.Value, 64); err != nil {
-			b.Fatal(err)
-		}
+func numbers(point []v1beta1.ParameterAssignment) (x []float64) {
+	for _, a := range point {
+		x = append(x, builders.Must(strconv.ParseFloat(a.Value, 64)))
 	}
-	if t.State, t.Value = search.Succeeded, p.regret(x); math.IsNaN(t.Value) {
+	return x
+}
+
+func evaluate(p problem, t *search.Trial) {
+	if t.State, t.Value = search.Succeeded, p.regret(numbers(t.Assignments)); math.IsNaN(t.Value) {
 		t.State = search.Failed
 	}
 }

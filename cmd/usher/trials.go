@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -146,7 +147,13 @@ func (f *trialsFlags) follow(cmd *cobra.Command, source *leaderboard.Source) err
 }
 
 func (f *trialsFlags) write(cmd *cobra.Command, source *leaderboard.Source, board *leaderboard.Board) error {
-	if board.Analyse(); f.html == toStdout {
+	if f.html != "" || (!f.history && f.selection.Name == "" && f.output != "csv") {
+		// The trials are printed after an interrupted watch too.
+		if err := board.Analyse(context.WithoutCancel(cmd.Context())); err != nil {
+			return err
+		}
+	}
+	if f.html == toStdout {
 		return board.WriteHTML(cmd.OutOrStdout())
 	}
 	write, footnote := boardFormats[f.output].trials, board.Matters()

@@ -3,6 +3,7 @@ package leaderboard
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/usher/usher/internal/katib/earlystop"
-	"github.com/usher/usher/internal/katib/search/importance"
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/search/space"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -34,7 +35,7 @@ type Board struct {
 	// Trials holds the ranked ones, best first, and then the others in the order in which they were suggested, unless Select has changed that.
 	Trials []Trial `json:"trials"`
 	// Importance is nil until Analyse is called.
-	Importance *importance.Result `json:"importance,omitempty"`
+	Importance *search.Importance `json:"importance,omitempty"`
 
 	// all is Trials before any Select. The counts and the plots are made from it.
 	all        []Trial
@@ -115,14 +116,18 @@ func (b *Board) readState(exp *v1beta1.Experiment) {
 }
 
 // Analyse works out which parameters matter.
-func (b *Board) Analyse() {
+func (b *Board) Analyse(ctx context.Context) error {
 	var trials []*v1beta1.Trial
 	for _, t := range b.inOrder() {
 		trials = append(trials, t.object)
 	}
-	if parameters, _ := space.Parse(b.parameters, field.NewPath("spec"), true); len(parameters) > 1 {
-		b.Importance = new(importance.Of(parameters, earlystop.Results(&b.Objective, trials)))
+	parameters, _ := space.Parse(b.parameters, field.NewPath("spec"), true)
+	if len(parameters) < 2 {
+		return nil
 	}
+	importance, err := search.ImportanceOf(ctx, parameters, b.Objective.Type == v1beta1.ObjectiveTypeMaximize, earlystop.Results(&b.Objective, trials))
+	b.Importance = &importance
+	return err
 }
 
 // Ended reports whether the Experiment has succeeded or failed.

@@ -138,7 +138,7 @@ func TestImportance(t *testing.T) {
 		9:  "Importance: there are too few trials to tell: 9 have a result, and it takes 15",
 	} {
 		b := New(newExperiment(), trials[:count], start)
-		if b.Analyse(); b.Matters() != want || strings.Contains(written(t, b.WriteHTML), "<meter") != (count == 40) {
+		if err := b.Analyse(t.Context()); err != nil || b.Matters() != want || strings.Contains(written(t, b.WriteHTML), "<meter") != (count == 40) {
 			t.Errorf("got %q, want %q, and a page that agrees", b.Matters(), want)
 		}
 	}

@@ -59,7 +59,7 @@ func TestASHAStopsByRank(t *testing.T) {
 }
 
 func TestASearchSeesEstimatesOfStoppedTrials(t *testing.T) {
-	ended := func(state v1beta1.ConditionType, reason, latest string, rungs ...string) *v1beta1.Trial {
+	in := func(state v1beta1.ConditionType, reason, latest string, rungs ...string) *v1beta1.Trial {
 		trial := ashaTrial(t, minimize)
 		trial.Status.Conditions.Set(state, corev1.ConditionTrue, reason, "", time.Time{})
 		trial.Status.Observation = &v1beta1.Observation{Metrics: []v1beta1.Metric{{Name: "loss", Latest: latest}}}
@@ -74,14 +74,18 @@ func TestASearchSeesEstimatesOfStoppedTrials(t *testing.T) {
 		{State: search.EarlyStopped, Value: 12},
 		{State: search.Failed},
 		{State: search.Failed, Value: 0.1},
+		{State: search.Estimated, Value: 0.5},
+		{State: search.Running},
 	}
 	for i, got := range Results(minimize, []*v1beta1.Trial{
-		ended(v1beta1.TrialSucceeded, "", "1", "10", "5"),
-		ended(v1beta1.TrialSucceeded, "", "2", "20", "6"),
-		ended(v1beta1.TrialEarlyStopped, "", "15", "15"),
-		ended(v1beta1.TrialEarlyStopped, "", "30", "30"),
-		ended(v1beta1.TrialEarlyStopped, "", v1beta1.UnavailableMetricValue, "NaN"),
-		ended(v1beta1.TrialEarlyStopped, v1beta1.StoppedReason, "0.1"),
+		in(v1beta1.TrialSucceeded, "", "1", "10", "5"),
+		in(v1beta1.TrialSucceeded, "", "2", "20", "6"),
+		in(v1beta1.TrialEarlyStopped, "", "15", "15"),
+		in(v1beta1.TrialEarlyStopped, "", "30", "30"),
+		in(v1beta1.TrialEarlyStopped, "", v1beta1.UnavailableMetricValue, "NaN"),
+		in(v1beta1.TrialEarlyStopped, v1beta1.StoppedReason, "0.1"),
+		in(v1beta1.TrialRunning, "", "9.5", "9.5"),
+		in(v1beta1.TrialRunning, "", "50"),
 	}) {
 		if got.State != want[i].State || got.Value != want[i].Value {
 			t.Errorf("trial %d: got %+v, want %+v", i, got, want[i])

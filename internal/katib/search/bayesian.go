@@ -77,13 +77,13 @@ func (b bayesian) start(ctx context.Context, h *history) (sampler, error) {
 	}
 	best := math.Inf(1)
 	for _, t := range measured[:min(len(measured), 10)] {
-		mean, _ := model.Predict(t.x) // not the measurement, which may have been luck
+		mean, _ := model.Predict(h.input(t.x, false)) // not the measurement, which may have been luck
 		best = min(best, mean)
 	}
 	// A running trial is assumed to end as predicted, so the points next to it are not worth trying.
 	expect := func(t trial) {
-		mean, _ := model.Predict(t.x)
-		model.Add(t.x, mean)
+		mean, _ := model.Predict(h.input(t.x, false))
+		model.Add(h.input(t.x, false), mean)
 		best = min(best, mean)
 	}
 	running := newest(h.where(trial.running), gpMaxRunning)
@@ -103,7 +103,7 @@ func (b bayesian) start(ctx context.Context, h *history) (sampler, error) {
 		}
 		acquire := b.acquisitions[h.count%len(b.acquisitions)]
 		c := climber{h: h, score: func(x []float64) float64 {
-			mean, deviation := model.Predict(x)
+			mean, deviation := model.Predict(h.input(x, false))
 			return acquire(mean, deviation, best)
 		}}
 		return c.maximize(ctx, measured[:min(len(measured), 5)], b.refine)
@@ -131,30 +131,35 @@ func warp(trials []trial) []trial {
 	return warped
 }
 
+// fitKernel chooses a kernel for trials that are ranked and warped.
+func fitKernel(ctx context.Context, h *history, measured []trial) (gp.Kernel, error) {
+	var x [][]float64
+	var y []float64
+	for _, t := range thin(measured, gpMaxTuned) {
+		x, y = append(x, h.input(t.x, t.earlier)), append(y, t.loss)
+	}
+	categorical := make([]bool, len(x[0]))
+	for i := range categorical {
+		categorical[i] = i == len(h.space) || !h.space[i].Ordered()
+	}
+	return gp.Fit(ctx, x, y, categorical)
+}
+
 // fitProcess conditions a process on the measured trials, which are ranked and warped, and on the failed ones.
 func fitProcess(ctx context.Context, h *history, measured []trial) (*gp.Model, error) {
-	categorical := make([]bool, len(h.space))
-	for i := range h.space {
-		categorical[i] = !h.space[i].Ordered()
-	}
-	tuned := thin(measured, gpMaxTuned)
-	y := make([]float64, len(tuned))
-	for i, t := range tuned {
-		y[i] = t.loss
-	}
-	kernel, err := gp.Fit(ctx, positions(tuned), y, categorical)
+	kernel, err := fitKernel(ctx, h, measured)
 	if err != nil {
 		return nil, err
 	}
 	model := gp.New(kernel)
 	for _, t := range measured {
-		model.Add(t.x, t.loss)
+		model.Add(h.input(t.x, t.earlier), t.loss)
 	}
 	// A failure counts as the worst that is plausible there. That rules out an unknown region,
 	// but a preempted trial among good ones does not spoil theirs.
 	for _, t := range newest(h.where(trial.failed), gpMaxFailed) {
-		mean, deviation := model.Predict(t.x)
-		model.Add(t.x, min(mean+3*deviation, measured[len(measured)-1].loss))
+		mean, deviation := model.Predict(h.input(t.x, false))
+		model.Add(h.input(t.x, false), min(mean+3*deviation, measured[len(measured)-1].loss))
 	}
 	return model, nil
 }

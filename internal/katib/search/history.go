@@ -22,16 +22,17 @@ type history struct {
 }
 
 type trial struct {
-	point space.Point
-	x     []float64 // the point's positions in the unit cube
-	state State
-	loss  float64 // lower is better; +Inf unless measured
+	point   space.Point
+	x       []float64 // the point's positions in the unit cube
+	state   State
+	loss    float64 // lower is better; +Inf unless measured
+	earlier bool    // whether it is from a warm start
 }
 
-func (t trial) measured() bool { return t.state == Succeeded || t.state == EarlyStopped }
-func (t trial) running() bool  { return t.state == Running }
+func (t trial) measured() bool { return t.state != Running && t.state != Failed }
+func (t trial) running() bool  { return t.state == Running || t.state == Estimated }
 func (t trial) failed() bool   { return t.state == Failed }
-func (t trial) ended() bool    { return t.state != Running }
+func (t trial) ended() bool    { return !t.running() }
 
 func (h *history) add(p space.Point, state State, loss float64) {
 	t := trial{point: p, x: h.space.Positions(p), state: state, loss: loss}

@@ -39,6 +39,7 @@ const (
 	Succeeded                 // ended with a value
 	EarlyStopped              // cut short, with the value that it had reached or an estimate of its final one
 	Failed                    // ended with no value
+	Estimated                 // running, with an estimate of its final value
 )
 
 // Trial is a point that was suggested, and its result.
@@ -154,6 +155,7 @@ func (s *Search) history(ctx context.Context, req Request) (*history, error) {
 		}
 		h.add(point, t.State, loss)
 		if i < len(req.Earlier) {
+			h.trials[h.earlier].earlier = true
 			h.earlier++
 		}
 	}

@@ -64,6 +64,10 @@ func (t tpe) start(ctx context.Context, h *history) (sampler, error) {
 	if len(measured) < max(t.startup, 1) {
 		return h.spread, nil
 	}
+	if h.earlier > 0 && len(measured)-h.earlier < t.startup {
+		// A density cannot tell where the earlier results have stopped holding, so a process chooses the first points.
+		return bayesian{acquisitions: []acquisition{expectedImprovement}, refine: true}.start(ctx, h)
+	}
 	split := min(int(math.Ceil(t.gamma*float64(len(measured)))), tpeMaxGood)
 	// The better a trial ranks, the more it weighs. Ranks do not care how the objective is scaled.
 	weights := make([]float64, split)

@@ -40,6 +40,18 @@ func valueBytes(assignments []v1beta1.ParameterAssignment) (size int) {
 	return size
 }
 
+// input returns a place as a Gaussian process sees it. After a warm start, one more dimension says which experiment
+// it belongs to, so the process learns how far the earlier results still hold.
+func (h *history) input(x []float64, earlier bool) []float64 {
+	switch {
+	case h.earlier == 0:
+		return x
+	case earlier:
+		return append(slices.Clip(x), 0)
+	}
+	return append(slices.Clip(x), 1)
+}
+
 // alignEarlier moves the earlier losses to the level of this experiment's, as new data or code may have changed all results.
 // The shift is the median difference between a new trial and the earlier one nearest to it.
 func (h *history) alignEarlier() {

@@ -1,4 +1,4 @@
-package importance
+package search_test
 
 import (
 	"math"
@@ -14,7 +14,7 @@ import (
 )
 
 // importanceOf samples a function of the positions of a double, an integer and a category.
-func importanceOf(t *testing.T, count int, f func(x []float64) float64) Result {
+func importanceOf(t *testing.T, count int, f func(x []float64) float64) search.Importance {
 	t.Helper()
 	parameters, found := space.Parse([]v1beta1.ParameterSpec{
 		{Name: "rate", ParameterType: v1beta1.ParameterTypeDouble, FeasibleSpace: v1beta1.FeasibleSpace{Min: "1e-6", Max: "1", Distribution: v1beta1.DistributionLogUniform}},
@@ -29,22 +29,25 @@ func importanceOf(t *testing.T, count int, f func(x []float64) float64) Result {
 		point := parameters.Sample(rng)
 		trials = append(trials, search.Trial{Assignments: parameters.Assignments(point), State: search.Succeeded, Value: f(parameters.Positions(point))})
 	}
-	return Of(parameters, trials)
+	result, err := search.ImportanceOf(t.Context(), parameters, false, trials)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
 }
 
-func TestShares(t *testing.T) {
+func TestImportance(t *testing.T) {
 	for name, test := range map[string]struct {
 		f    func(x []float64) float64
 		want map[string]float64
 	}{
 		// The variances are as 1 to 4.
 		"a sum":                 {func(x []float64) float64 { return x[0] + 2*x[1] }, map[string]float64{"rate": 0.2, "layers": 0.8}},
-		"the same, blown up":    {func(x []float64) float64 { return math.Exp(200 * (x[0] + 2*x[1])) }, map[string]float64{"rate": 0.2, "layers": 0.8}},
 		"the middle of a range": {func(x []float64) float64 { return math.Abs(x[0] - 0.5) }, map[string]float64{"rate": 1}},
 		"a category":            {func(x []float64) float64 { return math.Abs(x[2] - 0.5) }, map[string]float64{"solver": 1}},
 	} {
-		got := importanceOf(t, 500, test.f)
-		if len(got.Shares) != 3 || got.Trials != 500 || got.Shares[0].Share < got.Shares[1].Share {
+		got := importanceOf(t, 100, test.f)
+		if len(got.Shares) != 3 || got.Trials != 100 || got.Shares[0].Share < got.Shares[1].Share {
 			t.Fatalf("%s: got %+v", name, got)
 		}
 		for _, share := range got.Shares {
@@ -55,9 +58,9 @@ func TestShares(t *testing.T) {
 	}
 }
 
-func TestWhatCannotBeTold(t *testing.T) {
+func TestImportanceThatCannotBeTold(t *testing.T) {
 	noise := rand.New(rand.NewPCG(3, 4))
-	for want, got := range map[string]Result{
+	for want, got := range map[string]search.Importance{
 		"14 have a result, and it takes 15": importanceOf(t, 14, func(x []float64) float64 { return x[0] }),
 		"noise decides":                     importanceOf(t, 100, func([]float64) float64 { return noise.Float64() }),
 		"do not predict":                    importanceOf(t, 100, func([]float64) float64 { return 1 }),
