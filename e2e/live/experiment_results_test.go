@@ -48,6 +48,7 @@ func TestExperimentResults(t *testing.T) {
 			Collector: &katib.CollectorSpec{Kind: katib.FileCollector}, Source: &katib.SourceSpec{FileSystemPath: &katib.FileSystemPath{Path: "/out/metrics"}},
 		}
 		onSharedVolume(exp)
+		podSpec(exp)["terminationGracePeriodSeconds"] = int64(1)
 		for _, trial := range run(t, exp) {
 			if got, want := trial.Status.ObjectiveValue, trial.Spec.ParameterAssignments[0].Value; got != want {
 				t.Errorf("%s has the value %s, want %s", trial.Name, got, want)

@@ -25,7 +25,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// The limits that keep trials' output from exhausting the process. docs/experiments.md states them.
+// The limits that keep trials' output from exhausting the process. docs/experiment-results.md states them.
 const (
 	// maxReads is how many one-time reads may be open, in addition to the streams.
 	maxReads          = 32

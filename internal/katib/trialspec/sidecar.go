@@ -11,6 +11,9 @@ import (
 	"github.com/usher/usher/internal/katib/collector"
 )
 
+// headStart is the seconds that a sidecar gets to find the end of a file on a shared volume.
+const headStart = 2
+
 // addSidecar adds a collector's sidecar, and shares a directory of the primary container with it.
 // As a native sidecar it starts before the primary container, and never keeps a finished pod alive.
 func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Container, spec *collector.Sidecar, image string) {
@@ -45,7 +48,11 @@ func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Conta
 	if SharedMount(pod, primary, spec) != nil {
 		sidecar.Args = slices.Concat(spec.Args, spec.IfShared)
 		// The primary container starts after this hook, and so after the sidecar has seen what was there before.
-		sidecar.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: 2}}}
+		sidecar.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: headStart}}}
+		if grace := pod.TerminationGracePeriodSeconds; grace != nil && *grace <= headStart {
+			// The API server refuses a hook that sleeps for longer.
+			p.set("/spec/terminationGracePeriodSeconds", int64(headStart+1))
+		}
 	}
 	if mount.SubPathExpr != "" {
 		sidecar.Env, sidecar.EnvFrom = primary.Env, primary.EnvFrom

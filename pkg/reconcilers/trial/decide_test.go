@@ -282,6 +282,7 @@ func TestATrialFromStartToEnd(t *testing.T) {
 		{podRuns, outcome{State: running, Action: followPods}},
 		// The first metric is written at once, and later ones at a checkpoint.
 		{reported("3"), outcome{State: running, Action: followPods, Write: true}},
+		{reported("NaN"), outcome{State: v1beta1.TrialDiverged, Action: followPods}},
 		{reported("2"), outcome{State: running, Action: followPods}},
 		{after(recheck - time.Second), outcome{State: running, Action: followPods}},
 		{after(time.Second), outcome{State: running, Action: followPods, Write: true}},

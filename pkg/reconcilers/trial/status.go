@@ -25,7 +25,7 @@ func (p *plan) untilCheckpoint() time.Duration {
 // The first metrics are written at once: after a restart, a checkpoint is what shows that lines are missing.
 func worthWriting(before, after *v1beta1.TrialStatus, checkpointDue bool) bool {
 	switch {
-	case !slices.EqualFunc(before.Conditions, after.Conditions, sameState),
+	case !slices.EqualFunc(urgent(before.Conditions), urgent(after.Conditions), sameState),
 		len(gapsOf(before)) != len(gapsOf(after)),
 		!equality.Semantic.DeepEqual(before.LastFailure, after.LastFailure),
 		before.Observation == nil && after.Observation != nil:
@@ -34,6 +34,11 @@ func worthWriting(before, after *v1beta1.TrialStatus, checkpointDue bool) bool {
 		return false
 	}
 	return !equality.Semantic.DeepEqual(before.Collection, after.Collection) || !equality.Semantic.DeepEqual(before.Conditions, after.Conditions)
+}
+
+// urgent leaves out Diverged, which a trial can turn on and off with every line.
+func urgent(conditions v1beta1.Conditions) v1beta1.Conditions {
+	return slices.DeleteFunc(slices.Clone(conditions), func(c v1beta1.Condition) bool { return c.Type == v1beta1.TrialDiverged })
 }
 
 // sameState treats any two stalls as the same, as a webhook may vary its status code too.
