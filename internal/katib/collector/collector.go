@@ -121,5 +121,5 @@ func FormatOf(spec *v1beta1.MetricsCollectorSpec) (Format, error) {
 	if runner, runs := e.collector.(Runner); runs {
 		return runner.Format(source), nil
 	}
-	return Format{}, fmt.Errorf("Usher does not run the %s metrics collector: use %s", e.kind, strings.Join(kinds(true), " or "))
+	return Format{}, fmt.Errorf("the metrics collector %s is not one that Usher runs: use %s", e.kind, strings.Join(kinds(true), " or "))
 }

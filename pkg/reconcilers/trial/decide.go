@@ -97,7 +97,7 @@ func (p *plan) advance() error {
 		p.result, p.progress.Complete = cut, true
 		p.noteMetrics()
 		p.conclude()
-		return nil
+		return nil //nolint:nilerr // The trial has ended, so nothing holds it up.
 	case p.job == nil && apierrors.IsInvalid(problem):
 		// A Trial's job never changes, so no retry can help. A trial with other parameters may succeed.
 		p.finish(v1beta1.TrialFailed, v1beta1.TrialFailedReason, fmt.Sprintf("Could not %v", problem))

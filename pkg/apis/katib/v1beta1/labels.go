@@ -19,5 +19,5 @@ const (
 	KatibTrialFinalizer      = "clean-metrics-in-db"
 )
 
-// AnnotationStop, with the value "true", ends a Trial or an Experiment and keeps its results.
+// AnnotationStop ends a Trial or an Experiment and keeps its results, if its value is "true".
 const AnnotationStop = "usher.dev/stop"
