@@ -42,9 +42,10 @@ func TestUnderKueue(t *testing.T) {
 			app.awaitExecutor(executor, v1beta2.ExecutorRunningState)
 
 			app.patch(eviction)
-			awaitDeletion(t, executor)
+			awaitDeletion(t, second)
 			// A program may well exit with 0 when it is told to stop.
 			exit(t, second, 0)
+			awaitDeletion(t, executor)
 			letStop(t, second)
 			letStop(t, executor)
 			app.await(v1beta2.SuspendedState)

@@ -88,18 +88,28 @@ func (p *plan) holdsQuota() bool {
 	return true
 }
 
-// vacate deletes the driver first, and only if it is as it was seen: it may have just succeeded.
+// toVacate returns the pods to delete now. Even a driver that is stopping replaces a deleted executor, and the two together
+// would exceed the quota. So the executors stay until the driver has ended, or should have.
+func (in input) toVacate() []*corev1.Pod {
+	switch driver := in.driver; {
+	case driver == nil:
+		return nil
+	case kube.Ended(driver.Status.Phase):
+	case driver.DeletionTimestamp.IsZero():
+		return []*corev1.Pod{driver}
+	case in.now.Before(driver.DeletionTimestamp.Time):
+		return nil
+	}
+	return slices.DeleteFunc(in.occupants(), func(pod *corev1.Pod) bool { return !pod.DeletionTimestamp.IsZero() })
+}
+
+// vacate deletes the driver only if it is as it was seen: it may have just succeeded.
 func (r *reconciler) vacate(ctx context.Context, in input) error {
-	for _, pod := range in.occupants() {
-		var err error
-		switch {
-		case !pod.DeletionTimestamp.IsZero(), in.driver == nil:
-		case pod == in.driver:
-			err = expectations.StaleIfChanged(client.IgnoreNotFound(r.DeleteUnchanged(ctx, pod.DeepCopy())))
-		default:
-			err = r.DeleteSame(ctx, pod.DeepCopy())
+	for _, pod := range in.toVacate() {
+		if pod == in.driver {
+			return expectations.StaleIfChanged(client.IgnoreNotFound(r.DeleteUnchanged(ctx, pod.DeepCopy())))
 		}
-		if err != nil {
+		if err := r.DeleteSame(ctx, pod.DeepCopy()); err != nil {
 			return err
 		}
 	}

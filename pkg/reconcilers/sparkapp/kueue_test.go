@@ -35,8 +35,11 @@ func TestAQueuedApplicationShowsWhatItsPodsHold(t *testing.T) {
 		spec, status, driver, executor string
 		state, want                    v1beta2.ApplicationStateType
 		action                         action
+		deleted                        int
 	}{
-		"an eviction deletes the pods first":         {spec: `suspend: true`, state: "RUNNING", driver: "alive", want: "RUNNING", action: vacate},
+		"an eviction deletes the driver first":       {spec: `suspend: true`, state: "RUNNING", driver: "alive", executor: "alive", want: "RUNNING", action: vacate, deleted: 1},
+		"no executor while it could be replaced":     {spec: `suspend: true`, state: "RUNNING", driver: "stopping", executor: "alive", want: "RUNNING", action: vacate},
+		"but that of a driver on a lost node":        {spec: `suspend: true`, state: "RUNNING", driver: "lost", executor: "alive", want: "RUNNING", action: vacate, deleted: 1},
 		"and waits for the last":                     {spec: `suspend: true`, state: "RUNNING", executor: "stopping", want: "RUNNING", action: vacate},
 		"and for one that came as the driver went":   {spec: `suspend: true`, state: "RUNNING", executor: "new", want: "RUNNING", action: vacate},
 		"but not for a pod that only has the labels": {spec: `suspend: true`, state: "RUNNING", executor: "old", want: "SUSPENDING"},
@@ -66,6 +69,9 @@ func TestAQueuedApplicationShowsWhatItsPodsHold(t *testing.T) {
 			p := decide(in)
 			if p.summarize(""); p.status.AppState.State != c.want || p.action != c.action {
 				t.Errorf("got %+v and action %d, want %s and %d", p.status.AppState, p.action, c.want, c.action)
+			}
+			if deleted := len(in.toVacate()); p.action == vacate && deleted != c.deleted {
+				t.Errorf("%d pods are deleted, want %d", deleted, c.deleted)
 			}
 		})
 	}
