@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"sync"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,11 +75,8 @@ func (s *Source) ReadLastLines(ctx context.Context, t *Trial) (err error) {
 	if t.LastLines != "" || collection == nil || len(collection.Logs) == 0 {
 		return nil
 	}
-	open := func(ctx context.Context, namespace, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error) {
-		return s.pods.Pods(namespace).GetLogs(pod, options).Stream(ctx)
-	}
 	run := triallogs.Run{Pod: collection.Logs[len(collection.Logs)-1].Pod, Container: t.object.Spec.PrimaryContainerName}
-	if t.LastLines, err = triallogs.LastLines(ctx, open, s.namespace, run); apierrors.IsNotFound(err) {
+	if t.LastLines, err = triallogs.LastLines(ctx, triallogs.OpenWith(s.pods), s.namespace, run); apierrors.IsNotFound(err) {
 		return fmt.Errorf("pod %s is gone: trialTemplate.retain keeps the pods of trials that have ended", run.Pod)
 	}
 	return err

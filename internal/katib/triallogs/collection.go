@@ -17,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/utils/clock"
 
 	"github.com/usher/usher/internal/katib/earlystop"
@@ -38,6 +39,13 @@ const (
 
 // Opener requests a pod's log.
 type Opener func(ctx context.Context, namespace, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error)
+
+// OpenWith returns the Opener that uses a client.
+func OpenWith(pods corev1client.PodsGetter) Opener {
+	return func(ctx context.Context, namespace, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error) {
+		return pods.Pods(namespace).GetLogs(pod, options).Stream(ctx)
+	}
+}
 
 // Reader holds the limits that all trials share.
 type Reader struct {

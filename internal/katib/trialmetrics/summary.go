@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -98,12 +99,7 @@ func parseReport(text string) (float64, bool) {
 	return value, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-func parseFinite(text string) (float64, bool) {
-	if value, ok := parseReport(text); ok && IsFinite(value) {
-		return value, true
-	}
-	return 0, false
-}
+func parseFinite(text string) (float64, bool) { return decode.Float(strings.TrimSpace(text)) }
 
 // FormatNumber writes the shortest text that reads back exactly, with no exponent at everyday sizes.
 func FormatNumber(value float64) string {

@@ -2,7 +2,6 @@ package trial
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -65,5 +64,5 @@ func endsWithPrimary(trial *v1beta1.Trial, pods []*corev1.Pod) bool {
 	kind := trial.Spec.RunSpec.GroupVersionKind().GroupKind()
 	completions, _, _ := unstructured.NestedInt64(trial.Spec.RunSpec.Object, "spec", "completions")
 	// An application's own controller stops its sidecars.
-	return slices.Contains(trialspec.DefaultKinds(), kind) && kind != trialspec.SparkKind && completions <= int64(len(pods))
+	return trialspec.DefaultKinds().Allows(kind) && kind != trialspec.SparkKind && completions <= int64(len(pods))
 }

@@ -1,10 +1,8 @@
 package trial
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -52,9 +50,7 @@ func Add(mgr manager.Manager, options Options) error {
 	if err != nil {
 		return fmt.Errorf("make a client for logs: %w", err)
 	}
-	openLog := func(ctx context.Context, namespace, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error) {
-		return core.Pods(namespace).GetLogs(pod, options).Stream(ctx)
-	}
+	openLog := triallogs.OpenWith(core)
 	logs := triallogs.NewReader(openLog, options.MaxLogStreams, options.LogStreams)
 	r := &reconciler{Clients: katib.ClientsOf(mgr, ControllerName), openLog: openLog, options: options, runs: newRuns(logs), started: time.Now()}
 	if err := errors.Join(
