@@ -44,8 +44,10 @@ test-live: ## Run e2e/live on the cluster that KUBECONFIG names (see CONTRIBUTIN
 	USHER_HELM="$${USHER_HELM:-$$(hack/tool helm4)}" go test -tags live -count=1 -timeout 50m -v ./e2e/live $(ARGS)
 
 # The tools are found out here, because the cluster has no route to other hosts.
-test-peers: ## Run Usher beside the real Kueue and a real Connect client, in hack/cluster
+test-peers: ## Run Usher beside the real Kueue, Connect client, TensorFlow, and Katib's SDK and services, in hack/cluster
 	USHER_KUEUE="$$(hack/tool kueue)" USHER_KUEUE_SOURCE="$$(hack/tool kueue-source)" USHER_CONNECT_CLIENT="$$(hack/tool connect-client)" \
+		USHER_KATIB_SOURCE="$$(hack/tool katib-source)" USHER_GOPTUNA="$$(hack/tool katib-goptuna)" USHER_TENSORFLOW="$$(hack/tool tensorflow)" \
+		USHER_TRAINING_SOURCE="$$(hack/tool training-operator-source)" \
 		hack/cluster go test -tags live,peers -count=1 -timeout 50m -v ./e2e/live -run TestPeer $(ARGS)
 
 test-upgrade: tools ## Upgrade from the first release, which is built from the git history

@@ -102,7 +102,7 @@ func measure(b *testing.B, algorithm string, p problem, parallel int) quartiles 
 	return q
 }
 
-func parse(b *testing.B, algorithm string, p problem, settings ...v1beta1.AlgorithmSetting) *search.Search {
+func parse(b *testing.B, algorithm string, p problem, settings ...v1beta1.AlgorithmSetting) search.Suggester {
 	s, errs, _ := search.Parse(&v1beta1.ExperimentSpec{
 		Parameters: p.parameters,
 		Objective:  &v1beta1.ObjectiveSpec{Type: v1beta1.ObjectiveTypeMinimize},
@@ -115,7 +115,7 @@ func parse(b *testing.B, algorithm string, p problem, settings ...v1beta1.Algori
 }
 
 // minimise runs one experiment to its budget, and returns its trials.
-func minimise(b *testing.B, s *search.Search, p problem, seed, budget, parallel int, earlier ...search.Trial) []search.Trial {
+func minimise(b *testing.B, s search.Suggester, p problem, seed, budget, parallel int, earlier ...search.Trial) []search.Trial {
 	var trials []search.Trial
 	var running []int
 	rng := rand.New(rand.NewPCG(uint64(seed), 0))

@@ -88,7 +88,7 @@ type simulation struct {
 	family  family
 	seed    string
 	rng     *rand.Rand
-	search  *search.Search
+	search  search.Suggester
 	stopper earlystop.Stopper
 	trials  []*v1beta1.Trial
 	// rungs holds those of each trial.

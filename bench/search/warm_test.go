@@ -59,7 +59,7 @@ func BenchmarkWarmStart(b *testing.B) {
 				for b.Loop() {
 					sources := make([][]search.Trial, seeds)
 					for seed := range sources {
-						sources[seed] = s.Usable(minimise(b, s, p, seeds+seed, budget, 1))
+						sources[seed] = search.Usable(s, minimise(b, s, p, seeds+seed, budget, 1))
 					}
 					for name, now := range map[string]problem{"same": p, "shifted": shifted(p)} {
 						cold := medians(now, func(int) []search.Trial { return nil })[budget-1]

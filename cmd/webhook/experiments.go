@@ -6,13 +6,16 @@ import (
 
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/katib/setup"
+	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/modes"
 	"github.com/usher/usher/internal/server"
+	"github.com/usher/usher/pkg/reconcilers/experiment"
 	"github.com/usher/usher/pkg/reconcilers/trial"
 )
 
@@ -27,17 +30,25 @@ type experimentsFlags struct {
 	trustedSubmitters  []string
 	collectorImage     string
 	maxLogStreams      int
+	algorithms         suggestion.Images
+	algorithmMemory    resource.QuantityValue
+	storageClass       string
+	dbManager          dbManagerFlags
 }
 
 func (f *experimentsFlags) bind(flags *pflag.FlagSet) {
 	f.mode.Bind(flags, "experiments", "Katib experiments")
-	f.trialKinds = trialspec.DefaultKinds()
+	f.trialKinds, f.algorithms, f.algorithmMemory.Quantity = trialspec.DefaultKinds(), suggestion.DefaultImages(), resource.MustParse("1Gi")
 	flags.StringSliceVar(&f.namespaces, "experiments-namespaces", nil, "Limit experiments to these namespaces; the default is all")
 	flags.Var(&f.trialKinds, "trial-kinds", "The kinds that a trial may be, each as Kind.group")
 	flags.BoolVar(&f.authorizeSubmitter, "authorize-submitter", true, "Admit an Experiment only if its submitter may create its trials' kind and read its template's ConfigMap")
 	flags.StringSliceVar(&f.trustedSubmitters, "trusted-submitters", nil, "Users that --authorize-submitter does not check, such as the account of a UI that checks its own users")
-	flags.StringVar(&f.collectorImage, "collector-image", "", "Usher's own image, which the File metrics collector runs as a sidecar")
+	flags.StringVar(&f.collectorImage, "collector-image", "", "Usher's own image, which the File and TensorFlowEvent collectors run as a sidecar")
 	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The maximum number of trial logs to follow at once; the rest are polled")
+	flags.Var(&f.algorithms, "algorithms", suggestion.ImagesUsage)
+	flags.Var(&f.algorithmMemory, "algorithm-memory", "The memory of each pod of a suggestion service")
+	flags.StringVar(&f.storageClass, "algorithm-storage-class", "", "The StorageClass of the volumes of pbt and of suggestion services; the default is the cluster's")
+	f.dbManager.bind(flags)
 }
 
 func (f *experimentsFlags) component(env server.Env) (server.Component, error) {
@@ -51,6 +62,8 @@ func (f *experimentsFlags) component(env server.Env) (server.Component, error) {
 	admission := admit.Experiments{
 		Mode:               f.mode,
 		TrialKinds:         f.trialKinds,
+		DBManager:          f.dbManager.enabled,
+		Algorithms:         f.algorithms,
 		SparkDefaults:      f.spark.defaults(env),
 		Client:             env.Client,
 		AuthorizeSubmitter: f.authorizeSubmitter,
@@ -73,8 +86,10 @@ func (f *experimentsFlags) component(env server.Env) (server.Component, error) {
 				Kinds:          f.trialKinds,
 				CollectorImage: f.collectorImage,
 				MaxLogStreams:  f.maxLogStreams,
-			}, env.Metrics),
+				DBManager:      f.dbManager.enabled,
+			}, experiment.Options{Algorithms: f.algorithms, AlgorithmMemory: f.algorithmMemory.Quantity, StorageClass: f.storageClass}, env.Metrics),
 		}
+		component.Everywhere, err = f.dbManager.serve(env, f.namespaces)
 	}
-	return component, nil
+	return component, err
 }

@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"os"
+
 	// Schedules name time zones, and the image has no other source of them.
 	_ "time/tzdata"
 
@@ -39,6 +40,6 @@ func newRootCommand() *cobra.Command {
 	}
 	logs.bind(root.PersistentFlags())
 	serve.bind(root.Flags())
-	root.AddCommand(newHookCommand(), newCollectCommand(), newCheckSparkDefaultsCommand())
+	root.AddCommand(newHookCommand(), newCollectCommand(), newCollectEventsCommand(), newCheckSparkDefaultsCommand())
 	return root
 }

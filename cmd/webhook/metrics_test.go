@@ -83,6 +83,7 @@ func TestTheReferenceListsEveryMetric(t *testing.T) {
 	// A port of -1 serves nothing.
 	testenv.Must(t, flags.Parse([]string{
 		"--cert-dir", certDir, "--port=-1", "--metrics-bind-address=0", "--health-probe-bind-address=0", "--shutdown-delay=0", "--leader-elect=false",
+		"--db-manager",
 	}))
 	_, err = serve.newComponents(env)
 	testenv.Must(t, err)

@@ -150,6 +150,27 @@ experiments:
   # The maximum number of trial logs that are streamed at the same time. The others are polled.
   # @schema {minimum: 1}
   maxLogStreams: 200
+  # Algorithms that run as Katib's suggestion services, each name with its image. One replaces a built-in algorithm of its name. `enas: ""` removes that one.
+  # @schema {type: object, additionalProperties: {type: string, pattern: '^[^,\s]*$'}, propertyNames: {pattern: '^[a-z0-9]([-a-z0-9]{0,20}[a-z0-9])?$'}}
+  algorithms: {enas: "ghcr.io/kubeflow/katib/suggestion-enas:v0.19.0"}
+  # The memory of each pod of such a service.
+  # @schema {pattern: '^[0-9]+[MG]i$'}
+  algorithmMemory: 1Gi
+  # The StorageClass of the volumes that Usher claims for algorithms. `pbt` needs one with ReadWriteMany. Empty means the cluster's default.
+  storageClass: ""
+  dbManager:
+    # Serve Katib's DB manager on port 6789 of the Service `usher`. The Push and Custom collectors and the SDK's `get_trial_metrics` need it.
+    enabled: false
+    # The port on which the pods serve it.
+    # @schema {minimum: 1024, maximum: 65535}
+    port: 6789
+    # Adds the Service `katib-db-manager` in this namespace, which must exist. Katib's SDK dials the one in `kubeflow`.
+    serviceNamespace: ""
+    # The cluster's DNS domain, by which that Service points to Usher's.
+    clusterDomain: cluster.local
+    # Service accounts whose pods may read the metrics of any namespace. Katib's UI is `system:serviceaccount:kubeflow:katib-ui`.
+    # @schema {items: {type: string, pattern: '^system:serviceaccount:[a-z0-9-]+:[a-z0-9.-]+$'}}
+    readers: []
   # The kinds that a trial's job may have. Usher gets permission to create each kind, and to read the kinds under `via`, which are the owners between the job and its pods.
   # @schema {minItems: 1, items: {type: object, additionalProperties: false, required: [group, kind, resource], properties: {group: {type: string}, kind: {type: string}, resource: {type: string}, via: {type: array, items: {type: object, additionalProperties: false, required: [group, resource], properties: {group: {type: string}, resource: {type: string}}}}}}}
   trialKinds:

@@ -23,6 +23,7 @@ import (
 	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testnode"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
+	"github.com/usher/usher/pkg/reconcilers/experiment"
 	"github.com/usher/usher/pkg/reconcilers/trial"
 )
 
@@ -61,7 +62,7 @@ func liveForOneWrite(ctx context.Context, t *testing.T, account *rest.Config, na
 		Controller:     config.Controller{SkipNameValidation: new(true)},
 	})
 	testenv.Must(t, err)
-	testenv.Must(t, setup.New(trial.Options{Kinds: trialspec.DefaultKinds(), MaxLogStreams: 10}, prometheus.NewRegistry())(mgr))
+	testenv.Must(t, setup.New(trial.Options{Kinds: trialspec.DefaultKinds(), MaxLogStreams: 10}, experiment.Options{}, prometheus.NewRegistry())(mgr))
 	if err := mgr.Start(ctx); ctx.Err() == nil {
 		t.Fatalf("the manager ended by itself: %v", err)
 	}

@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/search"
+	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -27,6 +27,10 @@ type ExperimentOptions struct {
 	Full bool
 	// TrialKinds are the kinds that Usher may run as trials. They apply only if Full is set.
 	TrialKinds []schema.GroupKind
+	// DBManager is set if Usher serves Katib's DB manager, and Algorithms maps the algorithms that it runs as suggestion services
+	// to their images. They apply only if Full is set.
+	DBManager  bool
+	Algorithms map[string]string
 	// ConfigMapTemplate is the text that spec.trialTemplate.configMap points to. If it is nil, that text is not checked.
 	// No message quotes it.
 	ConfigMapTemplate *string
@@ -50,7 +54,7 @@ func Experiment(exp, old *katib.Experiment, opts ExperimentOptions) (field.Error
 	v.earlyStopping(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
 	v.resumePolicy(exp.Spec.ResumePolicy, spec.Child("resumePolicy"))
 	v.template(exp, spec.Child("trialTemplate"))
-	v.Add(collector.Validate(exp.Spec.MetricsCollectorSpec, spec.Child("metricsCollectorSpec"), v.Full))
+	v.collector(exp.Spec.MetricsCollectorSpec, spec.Child("metricsCollectorSpec"))
 	v.metricsAreFindable(&exp.Spec, spec.Child("objective"))
 	return v.Errors, v.Warnings
 }
@@ -60,6 +64,8 @@ type katibValidator struct {
 	ExperimentOptions
 	validator
 	isNew bool
+	// suggester is the experiment's algorithm, if that is valid and built in.
+	suggester search.Suggester
 }
 
 func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {
@@ -78,7 +84,12 @@ func (v *katibValidator) counts(spec *katib.ExperimentSpec, path *field.Path) {
 		}
 	}
 	within("parallelTrialCount", spec.ParallelTrialCount, 1)
-	within("maxFailedTrialCount", spec.MaxFailedTrialCount, 0)
+	mayGrow := v.Full && (spec.ResumePolicy == katib.LongRunning || spec.ResumePolicy == katib.FromVolume)
+	if limit := spec.MaxFailedTrialCount; mayGrow && limit != nil && budget != nil && *limit > *budget {
+		v.Warn(path.Child("maxFailedTrialCount"), "exceeds maxTrialCount (%d), so it has no effect until that is raised", *budget)
+	} else {
+		within("maxFailedTrialCount", limit, 0)
+	}
 	capped := func(name string, count *int32, maximum int32) {
 		if v.Full && count != nil && *count > maximum {
 			v.Deny(field.Invalid(path.Child(name), *count, fmt.Sprintf("must be at most %d, the most that Usher runs for one experiment", maximum)))
@@ -122,26 +133,19 @@ func (v *katibValidator) controls(exp *katib.Experiment, path *field.Path) {
 }
 
 func (v *katibValidator) search(spec *katib.ExperimentSpec, path *field.Path) {
-	nas, algorithm := path.Child("nasConfig"), ""
-	if spec.Algorithm != nil {
-		algorithm = spec.Algorithm.AlgorithmName
-	}
 	switch {
 	case spec.NasConfig == nil && len(spec.Parameters) == 0:
 		v.Deny(field.Required(path.Child("parameters"), "list at least one parameter to search over"))
-	case spec.NasConfig == nil:
-		if !v.Full && (algorithm == "darts" || algorithm == "enas") {
-			v.Deny(field.Required(nas, algorithm+" searches an architecture: give nasConfig in place of parameters"))
-		}
-	case v.Full:
-		v.Deny(field.Forbidden(nas, "only Katib's controller runs a neural architecture search (NAS): keep Katib, with --experiments=admission, or use parameters"))
-	case len(spec.Parameters) > 0:
-		v.Deny(field.Forbidden(nas, "cannot be combined with parameters: remove one of the two"))
-	case slices.Contains(search.Algorithms(), algorithm):
-		v.Deny(field.Forbidden(nas, algorithm+" cannot search an architecture: choose darts or enas, or use parameters"))
+	case spec.NasConfig != nil && len(spec.Parameters) > 0:
+		v.Deny(field.Forbidden(path.Child("nasConfig"), "cannot be combined with parameters: remove one of the two"))
 	}
-	_, errs, warnings := search.Parse(spec, path, v.Full)
-	v.Add(fielderrors.List{Errors: errs, Warnings: warnings})
+	var found fielderrors.List
+	if v.Full && suggestion.Images(v.Algorithms).For(spec) != "" {
+		_, found.Errors, found.Warnings = search.ParseForService(spec, path)
+	} else {
+		v.suggester, found.Errors, found.Warnings = search.Parse(spec, path, v.Full)
+	}
+	v.Add(found)
 }
 
 func (v *katibValidator) earlyStopping(spec *katib.EarlyStoppingSpec, path *field.Path) {

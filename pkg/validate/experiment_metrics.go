@@ -89,3 +89,13 @@ func (v *katibValidator) metricsAreFindable(spec *katib.ExperimentSpec, at *fiel
 		check(name, at.Child("additionalMetricNames").Index(i))
 	}
 }
+
+func (v *katibValidator) collector(spec *katib.MetricsCollectorSpec, at *field.Path) {
+	v.Add(collector.Validate(spec, at, v.Full))
+	if at = at.Child("collector"); v.Full && !v.DBManager && collector.IsPushed(spec) {
+		v.Deny(field.Invalid(at.Child("kind"), spec.Collector.Kind, collector.DBManagerOff))
+	}
+	if custom, _ := collector.CustomOf(spec); v.Full && custom != nil {
+		v.container(custom, at.Child("customCollector"))
+	}
+}

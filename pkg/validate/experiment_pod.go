@@ -65,10 +65,11 @@ func (v *katibValidator) metadata(labels, annotations map[string]string, path *f
 	v.annotations(annotations, path.Child("annotations"))
 }
 
-// sharedFile warns if trials that run at once may write their metrics to one file, where nothing tells whose a line is.
-func (v *katibValidator) sharedFile(spec *katib.ExperimentSpec, job *unstructured.Unstructured, template *trialspec.Template) {
+// additions checks the primary containers of a job for what Usher will add to their pods. checkpointDir is empty but under pbt.
+func (v *katibValidator) additions(spec *katib.ExperimentSpec, job *unstructured.Unstructured, template *trialspec.Template, checkpointDir string) {
 	sidecar := collector.SidecarOf(spec.MetricsCollectorSpec)
-	if sidecar == nil || !v.Full || ptr.Deref(spec.ParallelTrialCount, 1) == 1 {
+	custom, _ := collector.CustomOf(spec.MetricsCollectorSpec)
+	if !v.Full || (sidecar == nil && custom == nil && checkpointDir == "") {
 		return
 	}
 	for _, found := range trialspec.PodTemplates(job, template.Path) {
@@ -76,13 +77,28 @@ func (v *katibValidator) sharedFile(spec *katib.ExperimentSpec, job *unstructure
 		if !ok {
 			continue
 		}
-		i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == spec.TrialTemplate.PrimaryContainerName })
-		if i < 0 {
-			continue
+		for i, container := range pod.Spec.Containers {
+			at := found.Path.Child("spec", "containers").Index(i)
+			if custom != nil {
+				v.notReserved(container.Name, custom.Name, at.Child("name"))
+			}
+			if container.Name != spec.TrialTemplate.PrimaryContainerName {
+				continue
+			}
+			if checkpointDir != "" && trialspec.MountAt(&container, checkpointDir) != nil {
+				v.Deny(field.Forbidden(at.Child("volumeMounts"), "has a mount at suggestion_trial_dir, where pbt mounts the trial's checkpoint: remove it"))
+			}
+			if sidecar != nil && ptr.Deref(spec.ParallelTrialCount, 1) > 1 {
+				v.sharedFile(trialspec.SharedMount(&pod.Spec, &container, sidecar), job.GetName(), at)
+			}
 		}
-		if mount := trialspec.SharedMount(&pod.Spec, &pod.Spec.Containers[i], sidecar); mount != nil && mount.SubPathExpr == "" && !strings.Contains(mount.SubPath, job.GetName()) {
-			v.Warn(found.Path.Child("spec", "containers").Index(i).Child("volumeMounts"),
-				"trials that run at once may share the metrics file on this volume, and count each other's reports: give the mount subPathExpr: $(%s)", katib.EnvTrialName)
-		}
+	}
+}
+
+// sharedFile warns if trials that run at once may write their metrics to one place, where nothing tells whose a report is.
+func (v *katibValidator) sharedFile(mount *corev1.VolumeMount, trial string, container *field.Path) {
+	if mount != nil && mount.SubPathExpr == "" && !strings.Contains(mount.SubPath, trial) {
+		v.Warn(container.Child("volumeMounts"),
+			"trials that run at once may share the metrics file on this volume, and count each other's reports: give the mount subPathExpr: $(%s)", katib.EnvTrialName)
 	}
 }

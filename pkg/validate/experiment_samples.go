@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/search/space"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/fielderrors"
@@ -27,6 +28,9 @@ const (
 // If the values are invalid, the fields that they fill are skipped, because findings there would only repeat earlier errors.
 func (v *katibValidator) jobs(exp *katib.Experiment, template *trialspec.Template, valuesAreValid bool) {
 	points, complete := samplePoints(exp, sampleCount(exp, template))
+	if only := search.OnlyPoint(v.suggester); only != nil {
+		points, complete = [][]katib.ParameterAssignment{only}, true
+	}
 	denied, warned := sets.New[string](), sets.New[string]()
 	if !valuesAreValid || !complete {
 		denied, warned = template.FilledFields(), template.FilledFields()
@@ -42,7 +46,7 @@ func (v *katibValidator) jobs(exp *katib.Experiment, template *trialspec.Templat
 		sample.Deny(errs...)
 		if job != nil {
 			sample.job(job, exp.Spec.TrialTemplate, template.Path)
-			sample.sharedFile(&exp.Spec, job, template)
+			sample.additions(&exp.Spec, job, template, search.CheckpointDir(v.suggester))
 		}
 		for _, err := range sample.Errors {
 			if !denied.Has(err.Field) && len(v.Errors) < fielderrors.Max {

@@ -100,11 +100,12 @@ func withField(node any, path []string, value any) any {
 type experimentCase struct {
 	edits      experimentEdits
 	underKatib bool
+	dbManager  bool
 	deny, warn string
 }
 
 func (tc experimentCase) options() validate.ExperimentOptions {
-	return validate.ExperimentOptions{Full: !tc.underKatib, TrialKinds: trialspec.DefaultKinds()}
+	return validate.ExperimentOptions{Full: !tc.underKatib, TrialKinds: trialspec.DefaultKinds(), DBManager: tc.dbManager, Algorithms: map[string]string{"own": "image"}}
 }
 
 func (tc experimentCase) compare(t *testing.T, errs field.ErrorList, warnings []string) {
@@ -177,8 +178,12 @@ func TestExperimentSpec(t *testing.T) {
 
 		"unknown algorithm":             denies("spec.algorithm.algorithmName", "annealing"),
 		"unknown algorithm under Katib": {edits: experimentEdits{"spec.algorithm.algorithmName": "annealing"}, underKatib: true, warn: "spec.algorithm.algorithmName"},
-		"NAS": {edits: experimentEdits{"spec.parameters": "null", "spec.nasConfig": nas, "spec.algorithm.algorithmName": "enas"},
-			deny: "spec.nasConfig spec.algorithm.algorithmName"},
+		"enas with no image": {edits: experimentEdits{"spec.parameters": "null", "spec.nasConfig": nas, "spec.algorithm.algorithmName": "enas"},
+			deny: "spec.algorithm.algorithmName"},
+		"a service with settings of its own": {edits: experimentEdits{"spec.algorithm": "{algorithmName: own, algorithmSettings: [{name: a, value: b}]}"}},
+		"a service with a warm start":        {edits: experimentEdits{"spec.algorithm.algorithmName": "own", "spec.warmStartFrom": "[old]"}, deny: "spec.warmStartFrom"},
+		"a limit on failures for a later budget": {edits: experimentEdits{"spec.maxTrialCount": "3", "spec.maxFailedTrialCount": "4", "spec.resumePolicy": "FromVolume"},
+			warn: "spec.maxFailedTrialCount"},
 		"NAS under Katib":    {edits: experimentEdits{"spec.parameters": "null", "spec.nasConfig": nas, "spec.algorithm.algorithmName": "enas"}, underKatib: true},
 		"NAS by random":      {edits: experimentEdits{"spec.parameters": "null", "spec.nasConfig": nas}, underKatib: true, deny: "spec.nasConfig"},
 		"NAS and parameters": {edits: experimentEdits{"spec.nasConfig": nas}, underKatib: true, deny: "spec.nasConfig"},
@@ -234,10 +239,14 @@ func TestExperimentMetrics(t *testing.T) {
 		"custom with no container": {edits: collector("Custom", "null"), underKatib: true, deny: inCollector + "collector.customCollector"},
 	}
 	for _, kind := range []string{"TensorFlowEvent", "PrometheusMetric", "Push", "Custom"} {
-		edits := experimentEdits{inCollector + "collector": "{customCollector: {name: c}, kind: " + kind + "}"}
+		edits := experimentEdits{inCollector + "collector": "{customCollector: {name: c, image: c}, kind: " + kind + "}"}
 		cases[kind] = experimentCase{edits: edits, deny: inCollector + "collector.kind"}
 		cases[kind+" under Katib"] = experimentCase{edits: edits, underKatib: true}
+		cases[kind+" with the DB manager"] = experimentCase{edits: edits, dbManager: true}
 	}
+	cases["TensorFlowEvent"], cases["PrometheusMetric with the DB manager"] = cases["TensorFlowEvent with the DB manager"], cases["PrometheusMetric"]
+	cases["custom with no image"] = experimentCase{edits: experimentEdits{inCollector + "collector": "{customCollector: {name: c}, kind: Custom}"},
+		dbManager: true, deny: inCollector + "collector.customCollector.image"}
 	cases["PrometheusMetric under Katib"] = experimentCase{edits: collector("PrometheusMetric", "null"), underKatib: true, warn: inCollector + "collector.kind"}
 	for mount, warn := range map[string]string{"{name: out, mountPath: /out}": inContainer + "volumeMounts", "{name: out, mountPath: /out, subPathExpr: $(KATIB_TRIAL_NAME)}": ""} {
 		edits := collector("File", "{fileSystemPath: {path: /out/m.log}}")

@@ -12,6 +12,37 @@
 {{ include "usher.arg" (list "trusted-submitters" (join "," .)) }}
 {{- end }}
 - --max-log-streams={{ int .Values.experiments.maxLogStreams }}
+{{ include "usher.arg" (list "algorithms" (include "usher.experiments.algorithms" .)) }}
+{{- with .Values.experiments.algorithmMemory }}
+- --algorithm-memory={{ . }}
+{{- end }}
+{{- with .Values.experiments.storageClass }}
+{{ include "usher.arg" (list "algorithm-storage-class" .) }}
+{{- end }}
+{{- end }}
+{{- if include "usher.dbManagerPort" . }}
+- --db-manager
+- --db-manager-bind-address=:{{ include "usher.dbManagerPort" . }}
+{{- with .Values.experiments.dbManager.readers }}
+{{ include "usher.arg" (list "db-manager-readers" (join "," .)) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "usher.experiments.algorithms" }}
+{{- $entries := list }}
+{{- range $name, $image := .Values.experiments.algorithms }}
+{{- if $image }}
+{{- $entries = append $entries (printf "%s=%s" $name $image) }}
+{{- end }}
+{{- end }}
+{{- join "," $entries }}
+{{- end }}
+
+{{- /* Prints nothing if the DB manager is not served. Values that are reused from an earlier release may lack these. */}}
+{{- define "usher.dbManagerPort" }}
+{{- if and (dig "dbManager" "enabled" false .Values.experiments) (eq (include "usher.mode" .Values.experiments) "full") }}
+{{- .Values.experiments.dbManager.port | default 6789 | int }}
 {{- end }}
 {{- end }}
 
@@ -32,7 +63,7 @@
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [kubeflow.org]
   resources: [suggestions]
-  verbs: [list, watch, create, patch]
+  verbs: [get, list, watch, create, patch]
 - apiGroups: [kubeflow.org]
   resources: [experiments/status, trials/status, suggestions/status, experiments/finalizers, trials/finalizers]
   verbs: [update]
@@ -40,6 +71,14 @@
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch]
+{{- if include "usher.experiments.algorithms" . }}
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [create, delete]
+{{- end }}
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get, create]
 - apiGroups: [""]
   resources: [pods/log]
   verbs: [get]

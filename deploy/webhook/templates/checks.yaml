@@ -41,6 +41,9 @@
 {{- if ne (len (uniq $ports)) 3 }}
 {{- fail (printf "port, metricsPort and healthPort are %v: they must all be different" $ports) }}
 {{- end }}
+{{- if has (include "usher.dbManagerPort" $ | int) $ports }}
+{{- fail (printf "experiments.dbManager.port must be none of port, metricsPort and healthPort, which are %v" $ports) }}
+{{- end }}
 {{- if and .hostNetwork (has 10250 $ports) }}
 {{- fail "with hostNetwork, the kubelet uses port 10250: choose another, such as 9443" }}
 {{- end }}

@@ -95,6 +95,9 @@ spec:
             - {name: https, containerPort: {{ include "usher.port" . }}, protocol: TCP}
             - {name: metrics, containerPort: {{ .Values.metricsPort }}, protocol: TCP}
             - {name: health, containerPort: {{ .Values.healthPort }}, protocol: TCP}
+            {{- with include "usher.dbManagerPort" . }}
+            - {name: db-manager, containerPort: {{ . }}, protocol: TCP}
+            {{- end }}
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             periodSeconds: 2

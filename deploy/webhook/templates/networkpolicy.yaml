@@ -13,6 +13,11 @@ spec:
     - ports: [{port: https, protocol: TCP}]
       from:
         {{- toYaml .Values.networkPolicy.apiServer | nindent 8 }}
+    {{- if include "usher.dbManagerPort" . }}
+    - ports: [{port: db-manager, protocol: TCP}]
+      from:
+        - namespaceSelector: {}
+    {{- end }}
     {{- with .Values.networkPolicy.metrics }}
     - ports: [{port: metrics, protocol: TCP}]
       from:

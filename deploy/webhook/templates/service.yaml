@@ -9,3 +9,6 @@ spec:
   ports:
     - {name: https, port: 443, targetPort: https, protocol: TCP}
     - {name: metrics, port: 8080, targetPort: metrics, protocol: TCP}
+    {{- if include "usher.dbManagerPort" . }}
+    - {name: grpc-db-manager, port: 6789, targetPort: db-manager, protocol: TCP}
+    {{- end }}

@@ -6,7 +6,6 @@ import (
 	"reflect"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -15,6 +14,7 @@ import (
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/katib/collector"
+	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/modes"
@@ -28,6 +28,9 @@ import (
 type Experiments struct {
 	Mode       modes.Workload
 	TrialKinds trialspec.Kinds
+	// DBManager is set if Katib's DB manager is served. Algorithms are those that run as suggestion services.
+	DBManager  bool
+	Algorithms suggestion.Images
 	// SparkDefaults apply to trials that are Spark applications. There are none unless Usher submits those.
 	SparkDefaults defaults.Provider
 	// Client has no cache. It is nil if there is no cluster; a check that needs a cluster then gives a warning.
@@ -38,7 +41,7 @@ type Experiments struct {
 	TrustedSubmitters []string
 	// Namespace and ServiceAccount are Usher's own. The latter is a user name.
 	Namespace, ServiceAccount string
-	// CollectorImage is Usher's own image, which the File collector runs.
+	// CollectorImage is Usher's own image, which the sidecars of collectors run.
 	CollectorImage string
 	// Entrypoint looks up the entrypoint of one of a pod's images. It may be nil.
 	Entrypoint func(ctx context.Context, pod *corev1.Pod, image string) ([]string, error)
@@ -69,7 +72,7 @@ func (e Experiments) Webhooks() []review.Webhook {
 }
 
 func (e Experiments) options() validate.ExperimentOptions {
-	return validate.ExperimentOptions{Full: e.Mode == modes.Full, TrialKinds: e.TrialKinds}
+	return validate.ExperimentOptions{Full: e.Mode == modes.Full, TrialKinds: e.TrialKinds, DBManager: e.DBManager, Algorithms: e.Algorithms}
 }
 
 func (e Experiments) validateExperiment(ctx context.Context, request *admissionv1.AdmissionRequest, exp, old *katib.Experiment) (review.Result, error) {
@@ -95,9 +98,8 @@ func (e Experiments) validateExperiment(ctx context.Context, request *admissionv
 		result.Warnings = append(result.Warnings,
 			"spec.metricsCollectorSpec.collector.kind: "+string(spec.Collector.Kind)+" needs Usher's own image, so no trial will start until Usher is given --collector-image")
 	}
-	if len(exp.Spec.WarmStartFrom) > 0 && e.Client != nil {
-		trials := authorizationv1.ResourceAttributes{Verb: "list", Namespace: request.Namespace, Group: katib.GroupVersion.Group, Resource: "trials"}
-		if err := e.requireRight(ctx, request, trials, field.NewPath("spec", "warmStartFrom"), "a warm start", &result); err != nil {
+	if e.Client != nil {
+		if err := e.checkSearchRights(ctx, request, &exp.Spec, &result); err != nil {
 			return review.Result{}, err
 		}
 	}

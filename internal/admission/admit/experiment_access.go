@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
+
 	admissionv1 "k8s.io/api/admission/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -36,6 +38,21 @@ func (e Experiments) checkTrialKind(ctx context.Context, request *admissionv1.Ad
 	return e.requireRight(ctx, request, authorizationv1.ResourceAttributes{
 		Verb: "create", Namespace: request.Namespace, Group: resource.Group, Version: resource.Version, Resource: resource.Resource,
 	}, path, "each trial", result)
+}
+
+// checkSearchRights checks that the submitter may read the trials of a warm start, and claim the volume of an algorithm.
+func (e Experiments) checkSearchRights(ctx context.Context, request *admissionv1.AdmissionRequest, spec *katib.ExperimentSpec, result *review.Result) error {
+	if len(spec.WarmStartFrom) > 0 {
+		trials := authorizationv1.ResourceAttributes{Verb: "list", Namespace: request.Namespace, Group: katib.GroupVersion.Group, Resource: "trials"}
+		if err := e.requireRight(ctx, request, trials, field.NewPath("spec", "warmStartFrom"), "a warm start", result); err != nil {
+			return err
+		}
+	}
+	if spec.Algorithm == nil || (spec.Algorithm.AlgorithmName != "pbt" && (e.Algorithms.For(spec) == "" || spec.ResumePolicy != katib.FromVolume)) {
+		return nil
+	}
+	claims := authorizationv1.ResourceAttributes{Verb: "create", Namespace: request.Namespace, Resource: "persistentvolumeclaims"}
+	return e.requireRight(ctx, request, claims, field.NewPath("spec", "algorithm"), "the algorithm", result)
 }
 
 // requireRight denies a submitter who lacks a permission that Usher would use. While Katib runs the experiment, it only warns.

@@ -16,7 +16,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// A Collector is one kind of metrics collector. One that is not also a Runner is run only by Katib's controller.
+// A Collector is one kind of metrics collector. One that is not also a Runner is only validated.
 type Collector interface {
 	// Validate checks spec, which is at path. Its Collector and Source are not nil. The filters are checked by the caller.
 	Validate(spec *v1beta1.MetricsCollectorSpec, path *field.Path) fielderrors.List
@@ -25,7 +25,7 @@ type Collector interface {
 // A Runner is a collector that Usher runs. The source that its methods get is not nil, but may be invalid.
 type Runner interface {
 	Collector
-	// Sidecar returns the sidecar whose log has the metrics, or nil if they are in the log of the primary container.
+	// Sidecar returns the sidecar whose log has the metrics, or nil if they are in the primary container's log or are pushed.
 	Sidecar(source *v1beta1.SourceSpec) *Sidecar
 	// Format says how the metrics are written in that log.
 	Format(source *v1beta1.SourceSpec) Format
@@ -42,6 +42,8 @@ type Sidecar struct {
 	Args []string
 	// IfShared are more arguments, for a directory on a volume of the user's, which may hold what earlier trials wrote.
 	IfShared []string
+	// NeedsMetrics is set if the sidecar is to get a flag --metric for each of the objective's metrics.
+	NeedsMetrics bool
 }
 
 type entry struct {
@@ -91,11 +93,9 @@ func Validate(spec *v1beta1.MetricsCollectorSpec, path *field.Path, full bool) (
 	switch _, runs := e.collector.(Runner); {
 	case e.collector == nil:
 		found.Deny(field.NotSupported(path.Child("collector", "kind"), e.kind, kinds(full)))
-	case full && e.kind == v1beta1.PrometheusMetricCollector:
-		found.Deny(field.Invalid(path.Child("collector", "kind"), e.kind, "neither Katib nor Usher implements this collector: use "+strings.Join(kinds(full), " or ")))
 	case full && !runs:
 		found.Deny(field.Invalid(path.Child("collector", "kind"), e.kind,
-			"only Katib's controller runs this collector: keep Katib, with --experiments=admission, or use "+strings.Join(kinds(full), " or ")))
+			"this collector has never run in Katib, which has no program for it, and Usher does not run it either: use one of "+strings.Join(kinds(full), ", ")))
 	default:
 		found = e.collector.Validate(&v1beta1.MetricsCollectorSpec{Collector: spec.Collector, Source: source}, path)
 	}
@@ -121,5 +121,5 @@ func FormatOf(spec *v1beta1.MetricsCollectorSpec) (Format, error) {
 	if runner, runs := e.collector.(Runner); runs {
 		return runner.Format(source), nil
 	}
-	return Format{}, fmt.Errorf("the metrics collector %s is not one that Usher runs: use %s", e.kind, strings.Join(kinds(true), " or "))
+	return Format{}, fmt.Errorf("the metrics collector %s is not one that Usher runs: use one of %s", e.kind, strings.Join(kinds(true), ", "))
 }

@@ -40,7 +40,7 @@ func (file) Sidecar(source *v1beta1.SourceSpec) *Sidecar {
 	name := path.Clean(source.FileSystemPath.Path)
 	return &Sidecar{
 		SharedDir: path.Dir(name), IfShared: []string{"--skip-existing"},
-		Args: []string{"collect", path.Join(MountPath, strings.ReplaceAll(path.Base(name), "$", "$$"))},
+		Args: []string{"collect", path.Join(MountPath, Literal(path.Base(name)))},
 	}
 }
 

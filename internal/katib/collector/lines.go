@@ -21,14 +21,18 @@ type Format struct {
 	JSON bool
 	// Filters are the regular expressions that find metrics in text. If there are none, name=value is looked for.
 	Filters []string
+	// Events is set if each line is an EventLine, and Pushed if there is no log to read. Neither has a Parser.
+	Events, Pushed bool
 }
 
 // A Parser calls found with each name and value in a line. It returns the line's own timestamp, or the zero time.
 type Parser func(ctx context.Context, line []byte, found func(name, value string)) (time.Time, error)
 
-// Parser returns the parser for the format. It fails if a filter is invalid.
+// Parser returns the parser for the format, if it has one. It fails if a filter is invalid.
 func (f Format) Parser() (Parser, error) {
 	switch {
+	case f.Events, f.Pushed:
+		return nil, nil
 	case f.JSON:
 		return parseJSON, nil
 	case len(f.Filters) == 0:
@@ -42,7 +46,7 @@ func (f Format) Parser() (Parser, error) {
 }
 
 // IsDefault reports whether metrics are found by the default filter.
-func (f Format) IsDefault() bool { return !f.JSON && len(f.Filters) == 0 }
+func (f Format) IsDefault() bool { return !f.JSON && !f.Events && !f.Pushed && len(f.Filters) == 0 }
 
 // CannotFind reports whether the format uses the default filter, and that filter never matches a metric of this name.
 func (f Format) CannotFind(name string) bool {

@@ -15,7 +15,7 @@ func Results(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) []search
 	var runs []run
 	for i, trial := range trials {
 		value, hasValue := trialmetrics.RankedValue(objective, trial)
-		results[i] = search.Trial{Assignments: trial.Spec.ParameterAssignments, Value: value}
+		results[i] = search.Trial{Name: trial.Name, Labels: trial.Spec.Labels, Assignments: trial.Spec.ParameterAssignments, Value: value}
 		stopped := trial.Status.Conditions.Get(v1beta1.TrialEarlyStopped)
 		var rungs []float64
 		if HasRivals(trial) {

@@ -3,6 +3,7 @@ package search_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func spec(algorithm string, parameters ...string) *v1beta1.ExperimentSpec {
 	return s
 }
 
-func parse(t tester, spec *v1beta1.ExperimentSpec) *search.Search {
+func parse(t tester, spec *v1beta1.ExperimentSpec) search.Suggester {
 	t.Helper()
 	s, errs, _ := search.Parse(spec, field.NewPath("spec"), true)
 	if len(errs) > 0 {
@@ -66,7 +67,7 @@ func parse(t tester, spec *v1beta1.ExperimentSpec) *search.Search {
 	return s
 }
 
-func suggest(t tester, s *search.Search, seed string, trials []search.Trial, count int) search.Result {
+func suggest(t tester, s search.Suggester, seed string, trials []search.Trial, count int) search.Result {
 	t.Helper()
 	result, err := s.Suggest(t.Context(), search.Request{Seed: seed, Trials: trials, Count: count})
 	if err != nil || len(result.Points) > count || (len(result.Points) == count) != (result.Shortfall == search.None) {
@@ -76,7 +77,7 @@ func suggest(t tester, s *search.Search, seed string, trials []search.Trial, cou
 }
 
 // run makes up to budget trials, one at a time.
-func run(t tester, s *search.Search, seed string, budget int, objective func(point) float64) (trials []search.Trial) {
+func run(t tester, s search.Suggester, seed string, budget int, objective func(point) float64) (trials []search.Trial) {
 	t.Helper()
 	for len(trials) < budget {
 		result := suggest(t, s, seed, trials, 1)
@@ -94,4 +95,9 @@ func number(a v1beta1.ParameterAssignment) float64 {
 		panic(fmt.Sprintf("%s is %q", a.Name, a.Value))
 	}
 	return f
+}
+
+// searches returns the algorithms that never repeat a point.
+func searches() []string {
+	return slices.DeleteFunc(search.Algorithms(), func(name string) bool { return name == "pbt" || name == "darts" })
 }

@@ -85,9 +85,11 @@ func TestAlgorithmsUnderUsherAndUnderKatib(t *testing.T) {
 	}{
 		{spec("", anInt), algorithm, same},
 		{spec("tpee", anInt), algorithm, "?" + algorithm},
-		{spec("darts num_epochs=3"), algorithm, ""},
+		{spec("darts num_epochs=0"), value0, same},
 		{spec("enas controller_learning_rate=2"), algorithm, value0},
-		{spec("pbt suggestion_trial_dir=/d n_population=4 truncation_threshold=0.2", anInt), algorithm, setting + "[1].value"},
+		{spec("pbt suggestion_trial_dir=/d n_population=4 truncation_threshold=0.2", anInt), setting + "[1].value", same},
+		{spec("pbt suggestion_trial_dir=d n_population=5 truncation_threshold=0.2", anInt), value0, ""},
+		{counted(spec("pbt suggestion_trial_dir=/d n_population=5 truncation_threshold=0.2", anInt), 1, 5), "?spec.maxTrialCount", ""},
 		{spec("random random_stat=1", anInt), setting + "[0].name", same},
 		{spec("random random_state=-1", anInt), value0, same},
 		{spec("random random_state=1 random_state=2", anInt), "?" + setting + "[1].name", same},
@@ -120,7 +122,7 @@ func TestAlgorithmsUnderUsherAndUnderKatib(t *testing.T) {
 
 // FuzzParse checks that what is admitted can be searched, and that its points are recognised as trials.
 func FuzzParse(f *testing.F) {
-	for i, name := range search.Algorithms() {
+	for i, name := range searches() {
 		f.Add(uint8(i), "", "x double min=1e-5 max=0.1 step=1e-5 distribution=logNormal")
 		f.Add(uint8(i), strings.Join(settings[name], " "), "resource int min=-3 max=9.5")
 	}
@@ -128,7 +130,7 @@ func FuzzParse(f *testing.F) {
 		if len(strings.Fields(parameter)) < 2 {
 			return
 		}
-		names := search.Algorithms()
+		names := searches()
 		spec := spec(names[int(choice)%len(names)]+" "+settings, parameter, "other int min=1 max=2")
 		search.Parse(spec, field.NewPath("spec"), false)
 		s, errs, _ := search.Parse(spec, field.NewPath("spec"), true)

@@ -120,7 +120,7 @@ func inSpace(p parameter, value string) bool {
 }
 
 func forEachAlgorithm(t *testing.T, property func(t *rapid.T, algorithm string)) {
-	for _, algorithm := range search.Algorithms() {
+	for _, algorithm := range searches() {
 		t.Run(algorithm, func(t *testing.T) {
 			t.Parallel()
 			rapid.Check(t, func(t *rapid.T) { property(t, algorithm) })

@@ -5,6 +5,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -21,7 +22,7 @@ type Suggester interface {
 	Suggest(ctx context.Context, req Request) (Result, error)
 }
 
-// Search is the Suggester of the built-in algorithms: one of them with its settings, over a space. It is safe for concurrent use.
+// Search is the Suggester of the algorithms that never repeat a point: one of them with its settings, over a space. It is safe for concurrent use.
 type Search struct {
 	space          space.Space
 	maximize       bool
@@ -44,6 +45,9 @@ const (
 
 // Trial is a point that was suggested, and its result.
 type Trial struct {
+	Name string
+	// Labels are those that came with its point.
+	Labels      map[string]string
 	Assignments []v1beta1.ParameterAssignment
 	State       State
 	// Value is the objective metric as reported, whichever way it is optimised.
@@ -77,7 +81,9 @@ func (s Shortfall) String() string { return [...]string{"None", "Waiting", "Exha
 
 // Result holds the new points, each with its values in the order of spec.parameters.
 type Result struct {
-	Points    [][]v1beta1.ParameterAssignment
+	Points [][]v1beta1.ParameterAssignment
+	// Labels is empty, or holds the algorithm's notes on each point.
+	Labels    []map[string]string
 	Shortfall Shortfall
 }
 
@@ -112,9 +118,9 @@ func (s *Search) Suggest(ctx context.Context, req Request) (Result, error) {
 		}
 		switch p, err := h.extend(next); {
 		case errors.Is(err, errWaiting):
-			return Result{result.Points, Waiting}, nil
+			return Result{Points: result.Points, Shortfall: Waiting}, nil
 		case errors.Is(err, errExhausted):
-			return Result{result.Points, Exhausted}, nil
+			return Result{Points: result.Points, Shortfall: Exhausted}, nil
 		case err != nil:
 			return Result{}, err
 		default:
@@ -125,13 +131,9 @@ func (s *Search) Suggest(ctx context.Context, req Request) (Result, error) {
 }
 
 func (s *Search) history(ctx context.Context, req Request) (*history, error) {
-	if s.randomState != "" {
-		req.Seed = s.randomState
-	}
-	digest := sha256.Sum256([]byte(req.Seed))
 	h := &history{
 		space: s.space,
-		seed:  binary.LittleEndian.Uint64(digest[:]),
+		seed:  hashSeed(cmp.Or(s.randomState, req.Seed)),
 		count: len(req.Trials),
 		tried: make(space.Set, len(req.Trials)),
 	}
@@ -161,4 +163,9 @@ func (s *Search) history(ctx context.Context, req Request) (*history, error) {
 	}
 	h.alignEarlier()
 	return h, nil
+}
+
+func hashSeed(text string) uint64 {
+	digest := sha256.Sum256([]byte(text))
+	return binary.LittleEndian.Uint64(digest[:])
 }

@@ -16,7 +16,11 @@ const (
 
 // Usable returns the trials of other experiments that have a value and lie in the space, best first and with their values
 // in the order of its parameters. Of too many it keeps the best, and an even sample of the rest.
-func (s *Search) Usable(trials []Trial) (usable []Trial) {
+func Usable(suggester Suggester, trials []Trial) (usable []Trial) {
+	s, learns := suggester.(*Search)
+	if !learns {
+		return nil
+	}
 	size := 0
 	for _, t := range trials {
 		if point, ok := s.space.Locate(t.Assignments); ok && (t.State == Succeeded || t.State == EarlyStopped) {

@@ -15,11 +15,11 @@ func earlier(state search.State, x string, value float64) search.Trial {
 
 func TestAWarmStartTakesResultsInTheSpaceAndDoesNotRepeatThem(t *testing.T) {
 	s := parse(t, spec("grid", anInt))
-	usable := s.Usable([]search.Trial{
+	usable := search.Usable(s, []search.Trial{
 		earlier(search.Succeeded, "1", 5), earlier(search.Failed, "2", 0), earlier(search.EarlyStopped, "3", 4), earlier(search.Succeeded, "9", 0), earlier(search.Running, "4", 0),
 	})
 	result, err := s.Suggest(t.Context(), search.Request{Earlier: usable, Count: 4})
-	if got, want := fmt.Sprint(usable, result, err), "[{[{x 3}] 2 4} {[{x 1}] 1 5}] {[[{x 2}] [{x 4}]] Exhausted} <nil>"; got != want {
+	if got, want := fmt.Sprint(usable, result, err), "[{ map[] [{x 3}] 2 4} { map[] [{x 1}] 1 5}] {[[{x 2}] [{x 4}]] [] Exhausted} <nil>"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -31,7 +31,7 @@ func TestAWarmStartSkipsTheRandomStart(t *testing.T) {
 		s := parse(t, spec(name, wide))
 		var losses []float64
 		for seed := range 5 {
-			usable := s.Usable(run(t, parse(t, spec("random", wide)), fmt.Sprint(seed), 30, loss))
+			usable := search.Usable(s, run(t, parse(t, spec("random", wide)), fmt.Sprint(seed), 30, loss))
 			result, err := s.Suggest(t.Context(), search.Request{Seed: "new", Earlier: usable, Count: 1})
 			if err != nil {
 				t.Fatal(err)

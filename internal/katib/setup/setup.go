@@ -33,13 +33,14 @@ var Needs = []schema.GroupVersionKind{
 }
 
 // New registers the metrics, and returns a function that adds the controllers to a manager whose cache has CacheOptions.
-// It sets options.LogStreams itself.
-func New(options trial.Options, registerer prometheus.Registerer) func(manager.Manager) error {
+// It sets the options that are metrics, and those that experiments share with trials.
+func New(options trial.Options, search experiment.Options, registerer prometheus.Registerer) func(manager.Manager) error {
 	metrics := promauto.With(registerer)
 	options.LogStreams = metrics.NewGauge(prometheus.GaugeOpts{
 		Name: "usher_trial_log_streams", Help: "Trial logs being followed.",
 	})
-	searchSeconds := metrics.NewHistogram(prometheus.HistogramOpts{
+	search.OwnNamespace, search.Kinds, search.DBManager = options.OwnNamespace, options.Kinds, options.DBManager
+	search.SearchSeconds = metrics.NewHistogram(prometheus.HistogramOpts{
 		Name: "usher_search_duration_seconds", Help: "Time taken to choose an experiment's next trials, waiting for a turn included.",
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
 	})
@@ -47,7 +48,7 @@ func New(options trial.Options, registerer prometheus.Registerer) func(manager.M
 	trials := newStateMetrics(metrics, "trial", v1beta1.TrialCreated, v1beta1.TrialSucceeded, v1beta1.TrialFailed, v1beta1.TrialMetricsUnavailable)
 	return func(mgr manager.Manager) error {
 		return errors.Join(
-			experiment.Add(mgr, experiment.Options{OwnNamespace: options.OwnNamespace, Kinds: options.Kinds, SearchSeconds: searchSeconds}),
+			experiment.Add(mgr, search),
 			trial.Add(mgr, options),
 			experiments.watch(mgr, &v1beta1.Experiment{}),
 			trials.watch(mgr, &v1beta1.Trial{}),

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -28,6 +29,7 @@ const (
 	WarmStartMissing = "WarmStartMissing"
 	SearchSlow       = "SearchSlow"
 	SearchFailed     = "SearchFailed"
+	ServiceNotReady  = "ServiceNotReady"
 
 	KindNotAllowed = "KindNotAllowed"
 	KindNotServed  = "KindNotServed"
@@ -64,6 +66,14 @@ func ForKind(kind schema.GroupKind, allowed []schema.GroupKind) error {
 		return nil
 	}
 	return New(KindNotAllowed, "A trial may not be a %s: add it to Usher's --trial-kinds", kind)
+}
+
+// ForCollector returns the stall of a collector that needs the DB manager while that is off, or nil.
+func ForCollector(spec *v1beta1.MetricsCollectorSpec, dbManager bool) error {
+	if dbManager || !collector.IsPushed(spec) {
+		return nil
+	}
+	return New(Unsupported, "The collector %s %s", spec.Collector.Kind, collector.DBManagerOff)
 }
 
 // Record sets the Stalled condition from err, or removes it if err is nil.

@@ -91,7 +91,7 @@ type Collection struct {
 
 // Collect makes a Reader a trialmetrics.Source.
 func (r *Reader) Collect(ctx context.Context, trial *v1beta1.Trial, notify func()) (trialmetrics.Collection, error) {
-	aggregate, err := trialmetrics.New(trial.Spec.Objective, &trial.Spec.MetricsCollector, earlystop.ScheduleOf(trial), &trial.Status)
+	aggregate, err := trialmetrics.Of(trial, earlystop.ScheduleOf(trial))
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +197,7 @@ func (c *Collection) dropReplaced(all, current []Container) {
 }
 
 // Progress returns a consistent view: its metrics are those of exactly the lines up to its checkpoints.
-func (c *Collection) Progress() trialmetrics.Progress {
+func (c *Collection) Progress(*v1beta1.Trial) trialmetrics.Progress {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	progress := c.aggregate.Progress()

@@ -82,8 +82,8 @@ func TestCollection(t *testing.T) {
 		"a crash's reports are kept until a retry starts, which replaces them": {reports: 1, latest: "2", play: func(t *testing.T, k *kubelet, c *Collection) {
 			failed := crashed(container("z", Ended, 0))
 			k.report("z", 0)
-			if follow(c, failed); !c.Progress().Crashed || reports(c) != 1 {
-				t.Errorf("got %+v", c.Progress())
+			if follow(c, failed); !c.Progress(nil).Crashed || reports(c) != 1 {
+				t.Errorf("got %+v", c.Progress(nil))
 			}
 			k.report("a", 2)
 			c.finishContainers([]Container{container("a", Ended, 0), failed})
@@ -121,7 +121,7 @@ func TestCollection(t *testing.T) {
 			k.fail(errors.New("no route to host"))
 			c.finishContainers([]Container{container("a", Ended, 0)})
 			time.Sleep(reportFailureAfter + time.Second)
-			if progress := c.Progress(); progress.Complete || progress.Failure == nil {
+			if progress := c.Progress(nil); progress.Complete || progress.Failure == nil {
 				t.Errorf("got %+v, want the failure told and reading not over", progress)
 			}
 			k.fail(nil)
@@ -151,7 +151,7 @@ func TestCollection(t *testing.T) {
 				test.play(t, k, c)
 				time.Sleep(giveUpAfter + time.Minute)
 
-				progress := c.Progress()
+				progress := c.Progress(nil)
 				var read v1beta1.MetricSummary
 				if len(progress.Saved.Metrics) > 0 {
 					read = progress.Saved.Metrics[0]

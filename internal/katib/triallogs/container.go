@@ -73,7 +73,7 @@ func ContainerOf(pod *corev1.Pod, name string) (Container, bool) {
 // containersOf returns the containers that report the trial's metrics and have a log.
 func containersOf(trial *v1beta1.Trial, pods []*corev1.Pod) (containers []Container) {
 	for _, pod := range trialspec.PrimaryPods(trial, pods) {
-		container, ok := ContainerOf(pod, trialspec.LogContainer(trial))
+		container, ok := ContainerOf(pod, trialspec.ReportingContainer(trial))
 		if !ok {
 			continue
 		}

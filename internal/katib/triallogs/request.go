@@ -114,7 +114,9 @@ func (l *podLog) count(ctx context.Context, at time.Time, text []byte) error {
 	if err := l.ctx.Err(); err != nil {
 		return err
 	}
-	l.cursor.advance(at)
+	if l.cursor.advance(at); line.Gap != "" {
+		l.addGap("pod %s: %.300s", l.pod, line.Gap)
+	}
 	if rungs := l.aggregate.Rungs(); l.aggregate.Add(line, at) && (!l.reported || l.aggregate.Rungs() > rungs) {
 		l.reported = true
 		l.notify()

@@ -46,7 +46,7 @@ func logOf(lines ...string) io.ReadCloser {
 }
 
 func reports(c *Collection) (n int64) {
-	for _, metric := range c.Progress().Saved.Metrics {
+	for _, metric := range c.Progress(nil).Saved.Metrics {
 		n += metric.Reports
 	}
 	return n
@@ -107,7 +107,7 @@ func TestAPanicCostsOneLogAndFreesItsStream(t *testing.T) {
 		for range testStreams + 1 {
 			c := collect(t, r, "team", 1, Running)
 			c.finishContainers(nil)
-			if progress := c.Progress(); !progress.Complete || !strings.Contains(strings.Join(progress.Saved.Gaps, ""), "out of range") || !followed.Load() {
+			if progress := c.Progress(nil); !progress.Complete || !strings.Contains(strings.Join(progress.Saved.Gaps, ""), "out of range") || !followed.Load() {
 				t.Fatalf("got %+v, want a stream that ended with the cause as a gap", progress)
 			}
 		}
@@ -120,7 +120,7 @@ func TestAnExpensiveLineIsAGapAndTheRestIsRead(t *testing.T) {
 			return logOf(strings.Repeat("loss=1 ", 1000), "loss=2"), nil
 		})
 		c := collect(t, r, "team", 1, Ended, `(loss)=(\d)(?:.*z)?`)
-		if gaps := c.Progress().Saved.Gaps; reports(c) != 1 || len(gaps) != 1 || !strings.Contains(gaps[0], "a line was skipped") {
+		if gaps := c.Progress(nil).Saved.Gaps; reports(c) != 1 || len(gaps) != 1 || !strings.Contains(gaps[0], "a line was skipped") {
 			t.Errorf("got %d reports and the gaps %q", reports(c), gaps)
 		}
 	})

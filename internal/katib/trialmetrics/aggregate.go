@@ -3,12 +3,9 @@
 package trialmetrics
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -23,8 +20,6 @@ const (
 	MaxNameBytes = 256
 	// maxStrategies leaves room for the default of each metric beside those that the user wrote.
 	maxStrategies = 2 * MaxMetrics
-	// maxReports is more than the default filter can find in one line.
-	maxReports = collector.MaxLineBytes / 2
 )
 
 // CheckLimits returns an error for each limit that an objective, which is at path, exceeds.
@@ -49,15 +44,17 @@ func CheckLimits(objective *v1beta1.ObjectiveSpec, path *field.Path) (errs field
 
 // Aggregate sums up a trial's metrics line by line, in constant space. Only Parse is safe for concurrent use.
 type Aggregate struct {
-	parse collector.Parser
-	// bySuffix is set if train/loss counts as loss, as it does under Katib's default filter.
-	bySuffix  bool
+	format collector.Format
+	parse  collector.Parser
+	// keepsText is set if the objective may be a text, such as an architecture.
+	keepsText bool
 	direction v1beta1.ObjectiveType
 	schedule  Schedule
-	// metrics has the objective first.
-	metrics []*metric
-	byName  map[string]*metric
-	early   Early
+	// metrics has the objective first, then the rest of those that it declares, and then any others that were pushed.
+	metrics  []*metric
+	declared int
+	byName   map[string]*metric
+	early    Early
 }
 
 // metric is all that is kept about one name.
@@ -65,6 +62,8 @@ type metric struct {
 	name []byte
 	summary
 	curve curve
+	// text is the last report that was not a number.
+	text string
 	// unplotted is set if the curve did not fit into the saved history. One that began now would lack its first points.
 	unplotted bool
 }
@@ -86,18 +85,19 @@ func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, s
 		return nil, err
 	}
 	a := &Aggregate{
-		parse: parse, bySuffix: format.IsDefault(), direction: objective.Type, schedule: schedule,
+		format: format, parse: parse, direction: objective.Type, schedule: schedule,
 		byName: map[string]*metric{}, early: EarlyOf(objective, status.Collection),
 	}
-	for _, name := range append([]string{objective.ObjectiveMetricName}, objective.AdditionalMetricNames...) {
-		if a.byName[name] == nil {
-			a.byName[name] = &metric{name: []byte(name)}
-			a.metrics = append(a.metrics, a.byName[name])
-		}
+	for _, name := range Names(objective) {
+		a.include(name)
 	}
+	a.declared = len(a.metrics)
 	for _, saved := range cmp.Or(status.Collection, &v1beta1.MetricsCollection{}).Metrics {
+		if format.Pushed && len(a.metrics) < MaxMetrics {
+			a.include(saved.Name)
+		}
 		if m := a.byName[saved.Name]; m != nil {
-			m.summary, m.unplotted = resumeSummary(saved), status.History != nil
+			m.summary, m.text, m.unplotted = resumeSummary(saved), saved.Text, status.History != nil && saved.Reports > 0
 		}
 	}
 	for _, saved := range cmp.Or(status.History, &v1beta1.History{}).Curves {
@@ -108,67 +108,45 @@ func New(objective *v1beta1.ObjectiveSpec, spec *v1beta1.MetricsCollectorSpec, s
 	return a, nil
 }
 
+// Of is New for a whole Trial.
+func Of(trial *v1beta1.Trial, schedule Schedule) (*Aggregate, error) {
+	a, err := New(trial.Spec.Objective, &trial.Spec.MetricsCollector, schedule, &trial.Status)
+	if err == nil {
+		a.keepsText = trial.Spec.Labels[v1beta1.LabelTextObjective] != ""
+	}
+	return a, err
+}
+
+// Names returns the names of an objective's metrics, its own first, each once.
+func Names(objective *v1beta1.ObjectiveSpec) []string {
+	names := []string{objective.ObjectiveMetricName}
+	for _, name := range objective.AdditionalMetricNames {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (a *Aggregate) include(name string) *metric {
+	if a.byName[name] == nil {
+		a.byName[name] = &metric{name: []byte(name)}
+		a.metrics = append(a.metrics, a.byName[name])
+	}
+	return a.byName[name]
+}
+
 // Reset forgets every report.
 func (a *Aggregate) Reset() {
-	a.early = Early{}
 	for _, m := range a.metrics {
-		*m = metric{name: m.name}
+		a.forget(m)
 	}
 }
 
-// Line holds the values that one line reports for the objective's metrics.
-type Line struct {
-	at      time.Time
-	reports []report
-}
-
-type report struct {
-	metric *metric
-	// as is the name as the line has it.
-	as    string
-	value float64
-}
-
-// Parse finds the values in a line, and changes nothing. It calls ctx.Err every few milliseconds,
-// and fails with that error or with collector.ErrExpensiveLine.
-func (a *Aggregate) Parse(ctx context.Context, text []byte) (Line, error) {
-	if err := ctx.Err(); err != nil {
-		return Line{}, err
-	}
-	text = text[:min(len(text), collector.MaxLineBytes)]
-	// Most lines name no metric, and this is far cheaper than a filter. JSON may write a name with escapes.
-	if !slices.ContainsFunc(a.metrics, func(m *metric) bool { return bytes.Contains(text, m.name) }) &&
-		!bytes.ContainsRune(text, '\\') {
-		return Line{}, nil
-	}
-	var reports []report
-	at, err := a.parse(ctx, text, func(name, number string) {
-		if m := a.find(name); m != nil && len(reports) <= maxReports {
-			if value, ok := parseReport(number); ok {
-				reports = append(reports, report{m, name, value})
-			}
-		}
-	})
-	switch {
-	case err != nil:
-		return Line{}, err
-	case len(reports) > maxReports:
-		return Line{}, collector.ErrExpensiveLine
-	}
-	return Line{at, reports}, nil
-}
-
-// find returns the metric that a name in a line stands for: that of the whole name, or else of the longest part after a / or a dot.
-func (a *Aggregate) find(name string) *metric {
-	for {
-		if len(name) <= MaxNameBytes && a.byName[name] != nil {
-			return a.byName[name]
-		}
-		i := strings.IndexAny(name, "/.")
-		if i < 0 || !a.bySuffix {
-			return nil
-		}
-		name = name[i+1:]
+// forget leaves the name alone, which Parse may be reading.
+func (a *Aggregate) forget(m *metric) {
+	if m.summary, m.curve, m.text, m.unplotted = (summary{}), (curve{}), "", false; m == a.metrics[0] {
+		a.early = Early{}
 	}
 }
 
@@ -176,6 +154,13 @@ func (a *Aggregate) find(name string) *metric {
 func (a *Aggregate) Add(line Line, written time.Time) bool {
 	for _, r := range line.reports {
 		m, limit := r.metric, min(maxPoints, maxTrialPoints/len(a.metrics))
+		if r.text != "" {
+			m.text = r.text
+			continue
+		}
+		if line.replaces {
+			a.forget(m)
+		}
 		m.noteName(string(m.name), r.as)
 		m.add(r.value, line.at)
 		if m == a.metrics[0] {
@@ -195,15 +180,18 @@ func (a *Aggregate) Progress() Progress {
 	progress := Progress{Observation: &v1beta1.Observation{}, History: encodeHistory(a.metrics)}
 	for i, m := range a.metrics {
 		name := string(m.name)
-		progress.Observation.Metrics = append(progress.Observation.Metrics, m.observed(name))
+		observed, saved := m.observed(name), m.saved(name)
 		if m.reports == 0 {
-			continue
-		}
-		saved := m.saved(name)
-		if i == 0 && a.schedule.First > 0 {
+			observed.Latest, saved = cmp.Or(m.text, observed.Latest), v1beta1.MetricSummary{Name: name, Text: m.text}
+		} else if i == 0 && a.schedule.First > 0 {
 			saved.OpeningMean, saved.OpeningBest = FormatNumber(a.early.Mean), FormatNumber(a.early.Best)
 		}
-		progress.Saved.Metrics = append(progress.Saved.Metrics, saved)
+		if i < a.declared {
+			progress.Observation.Metrics = append(progress.Observation.Metrics, observed)
+		}
+		if m.reports > 0 || m.text != "" {
+			progress.Saved.Metrics = append(progress.Saved.Metrics, saved)
+		}
 	}
 	for _, value := range a.early.Rungs {
 		progress.Saved.Rungs = append(progress.Saved.Rungs, FormatNumber(value))

@@ -38,7 +38,7 @@ func (r *recorder) resume(status *v1beta1.TrialStatus) {
 func (r *recorder) report(value float64) Point {
 	var line Line
 	for _, m := range r.metrics {
-		line.reports = append(line.reports, report{m, string(m.name), value})
+		line.reports = append(line.reports, report{metric: m, as: string(m.name), value: value})
 	}
 	r.step++
 	at := epoch.Add(time.Duration(r.step) * time.Second)

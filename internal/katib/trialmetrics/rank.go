@@ -89,3 +89,11 @@ func BySuggestion(a, b *v1beta1.Trial) int {
 	}
 	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
+
+// Text returns the result of a trial whose objective is a text, such as the architecture that darts has found, or "".
+func Text(trial *v1beta1.Trial) string {
+	if saved := trial.Status.Collection; saved != nil && len(saved.Metrics) > 0 {
+		return saved.Metrics[0].Text
+	}
+	return ""
+}

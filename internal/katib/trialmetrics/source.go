@@ -8,7 +8,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// Source is where running trials' metrics come from, such as their pods' logs.
+// Source is where running trials' metrics come from, which is their pods' logs or the DB manager.
 type Source interface {
 	// Collect resumes a trial's collection from its status, until ctx ends. It calls notify, which must not block, when the
 	// trial should be reconciled: at the first metric, at each rung of early stopping, at a gap and at the end.
@@ -21,7 +21,8 @@ type Collection interface {
 	Follow(trial *v1beta1.Trial, pods []*corev1.Pod)
 	// Finish is the last Follow. What has been reported so far is still collected, even from a pod that runs on.
 	Finish(trial *v1beta1.Trial, pods []*corev1.Pod)
-	Progress() Progress
+	// Progress is given the trial as it now is, whose status holds the reports that were pushed.
+	Progress(trial *v1beta1.Trial) Progress
 	// Close stops all collecting.
 	Close()
 }

@@ -52,7 +52,7 @@ func (t *Template) Fill(trialName string, assignments []v1beta1.ParameterAssignm
 	for _, assignment := range assignments {
 		assigned[assignment.Name] = assignment.Value
 	}
-	f := filler{keepWhole: t.keepWhole, values: make(map[string]string, len(t.references))}
+	f := filler{Template: t, values: make(map[string]string, len(t.references))}
 	for name, ref := range t.references {
 		switch value, ok := assigned[ref.parameter]; {
 		case ref.trialName:
@@ -86,8 +86,8 @@ func child(parent map[string]any, key string) map[string]any {
 }
 
 type filler struct {
-	keepWhole bool
-	values    map[string]string
+	*Template
+	values map[string]string
 	// size counts the bytes of the values, so that filling stops before a long value is repeated too often.
 	size int
 	errs field.ErrorList
@@ -141,7 +141,11 @@ func (f *filler) slot(s *slot) (any, *field.Error) {
 		if f.size += len(value); f.size > MaxTemplateBytes {
 			return nil, nil
 		}
-		if err := use.quoting.check(value); err != nil && !split {
+		checked := value
+		if f.searchesArchitecture && use.quoting == doubleQuoted {
+			checked = strings.ReplaceAll(value, "'", "")
+		}
+		if err := use.quoting.check(checked); err != nil && !split {
 			return nil, field.Invalid(s.path, value, err.Error())
 		}
 		text.WriteString(s.texts[i])

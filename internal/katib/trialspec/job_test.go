@@ -65,7 +65,7 @@ func TestAJobsPodsNeedNoWebhook(t *testing.T) {
 	if !slices.Contains(main.Env, corev1.EnvVar{Name: v1beta1.EnvTrialName, Value: "trial"}) || main.VolumeMounts[0].MountPath != "/out" {
 		t.Errorf("the primary container is %+v", main)
 	}
-	if sidecar.Name != LogContainer(trial) || sidecar.Image != "usher:1" || sidecar.VolumeMounts[0].Name != main.VolumeMounts[0].Name ||
+	if sidecar.Name != ReportingContainer(trial) || sidecar.Image != "usher:1" || sidecar.VolumeMounts[0].Name != main.VolumeMounts[0].Name ||
 		!slices.Equal(sidecar.Args, []string{"collect", sidecar.VolumeMounts[0].MountPath + "/metrics.log"}) {
 		t.Errorf("the sidecar is %+v", sidecar)
 	}

@@ -78,10 +78,10 @@ func inspect(file *syntax.File, count int) lexed {
 		inSubshell bool
 	}
 	result := lexed{quotings: slices.Repeat([]quoting{unquoted}, count)}
-	mark := func(text string) {
+	mark := func(text string, q quoting) {
 		for _, match := range numberedMarker.FindAllStringSubmatch(text, -1) {
 			if i, err := strconv.Atoi(match[1]); err == nil && i < count {
-				result.quotings[i] = quoted
+				result.quotings[i] = q
 			}
 		}
 	}
@@ -90,15 +90,15 @@ func inspect(file *syntax.File, count int) lexed {
 		stack = stack[:len(stack)-1]
 		switch node := parent.node.(type) {
 		case *syntax.Lit:
-			if parent.quoting == quoted {
-				mark(node.Value)
+			if parent.quoting != unquoted {
+				mark(node.Value, parent.quoting)
 			}
 		case *syntax.SglQuoted:
-			mark(node.Value)
+			mark(node.Value, quoted)
 		case *syntax.Comment:
-			mark(node.Text)
+			mark(node.Text, quoted)
 		case *syntax.DblQuoted:
-			parent.quoting = quoted
+			parent.quoting = doubleQuoted
 		case *syntax.CmdSubst, *syntax.ArithmExp, *syntax.Subshell:
 			parent.quoting, parent.inSubshell = unquoted, true
 		case *syntax.ArrayExpr, *syntax.ExtGlob, *syntax.ProcSubst, *syntax.FuncDecl, *syntax.CaseClause:

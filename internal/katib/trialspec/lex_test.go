@@ -10,13 +10,13 @@ import (
 func TestQuotingOfAPlaceholder(t *testing.T) {
 	for script, want := range map[string]quoting{
 		`a %v`:                                   unquoted,
-		`a "x%v"`:                                quoted,
+		`a "x%v"`:                                doubleQuoted,
 		`a '%v'`:                                 quoted,
-		`a "${X:-%v}"`:                           quoted,
+		`a "${X:-%v}"`:                           doubleQuoted,
 		`a "$(b %v)"`:                            unquoted,
 		"a \"`b %v`\"":                           unquoted,
 		`a "$((%v))"`:                            unquoted,
-		`a "$(b "%v")"`:                          quoted,
+		`a "$(b "%v")"`:                          doubleQuoted,
 		"a\n# %v":                                quoted,
 		"a <<END\n%v\nEND":                       quoted,
 		"a <<END\n$(b %v)\nEND":                  unquoted,
@@ -26,14 +26,14 @@ func TestQuotingOfAPlaceholder(t *testing.T) {
 		"a b\r#%v":                               unquoted,
 		`a "VALUE_0_" %v`:                        unquoted,
 		`a $'\' %v '\'`:                          unquoted,
-		`a $'it\'s' "%v"`:                        quoted,
-		`((a); b "%v")`:                          quoted,
-		`a ${(U)X} "%v"`:                         quoted,
-		`| a "%v"`:                               quoted,
-		"a \"%v\"\nb\nc 'is not closed":          quoted,
+		`a $'it\'s' "%v"`:                        doubleQuoted,
+		`((a); b "%v")`:                          doubleQuoted,
+		`a ${(U)X} "%v"`:                         doubleQuoted,
+		`| a "%v"`:                               doubleQuoted,
+		"a \"%v\"\nb\nc 'is not closed":          doubleQuoted,
 		`a "%v`:                                  unquoted,
-		strings.Repeat("a && ", 5000) + `b "%v"`: quoted,
-		strings.Repeat("$(", 30) + `b "%v"` + strings.Repeat(")", 30): quoted,
+		strings.Repeat("a && ", 5000) + `b "%v"`: doubleQuoted,
+		strings.Repeat("$(", 30) + `b "%v"` + strings.Repeat(")", 30): doubleQuoted,
 	} {
 		if got := lex(strings.ReplaceAll(script, "%v", valueMark)).quotings; !slices.Equal(got, []quoting{want}) {
 			t.Errorf("%.80q: got %v, want %v", script, got, want)

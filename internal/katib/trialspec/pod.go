@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/usher/usher/internal/katib/collector"
+	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -31,7 +32,7 @@ const (
 // ErrNeedEntrypoint is returned by PodPatch for a container with no command whose image's entrypoint was not given.
 var ErrNeedEntrypoint = errors.New("the primary container needs a shell and has no command")
 
-var errNoCollectorImage = errors.New("the File collector needs Usher's own image: start the server with --collector-image")
+var errNoCollectorImage = errors.New("the File and TensorFlowEvent collectors need Usher's own image: start the server with --collector-image")
 
 // PodOptions are what PodPatch needs from outside the Trial.
 type PodOptions struct {
@@ -78,8 +79,11 @@ func PrimaryPods(trial *v1beta1.Trial, pods []*corev1.Pod) []*corev1.Pod {
 	})
 }
 
-// LogContainer returns the container of a primary pod whose log holds the metrics.
-func LogContainer(trial *v1beta1.Trial) string {
+// ReportingContainer returns the container of a primary pod that pushes the metrics, or whose log holds them.
+func ReportingContainer(trial *v1beta1.Trial) string {
+	if custom, _ := collector.CustomOf(&trial.Spec.MetricsCollector); custom != nil {
+		return custom.Name
+	}
 	if collector.SidecarOf(&trial.Spec.MetricsCollector) != nil {
 		return CollectorContainer
 	}
@@ -92,7 +96,7 @@ func trialLabels(trial *v1beta1.Trial) map[string]string {
 }
 
 // PodPatch returns what a pod of the trial still lacks: the trial's labels and name and, in a primary pod,
-// the shell and the collector's sidecar. It applies to a pod and to a pod template alike.
+// the shell, the checkpoint and the collector. It applies to a pod and to a pod template alike.
 func PodPatch(trial *v1beta1.Trial, pod *corev1.PodTemplateSpec, opts PodOptions) ([]jsonpatch.Operation, error) {
 	if pod.Annotations[annotationPrepared] == trial.Name {
 		return nil, nil
@@ -105,23 +109,37 @@ func PodPatch(trial *v1beta1.Trial, pod *corev1.PodTemplateSpec, opts PodOptions
 		// Helper pods, such as a workflow's other steps, have containers of their own.
 		return p, nil
 	}
-	primary, at := &pod.Spec.Containers[i], fmt.Sprintf("/spec/containers/%d", i)
+	// The copy gains the volumes and containers that are added, as later steps depend on them.
+	spec := pod.Spec.DeepCopy()
+	primary, at := &spec.Containers[i], fmt.Sprintf("/spec/containers/%d", i)
 	if !slices.ContainsFunc(primary.Env, func(v corev1.EnvVar) bool { return v.Name == v1beta1.EnvTrialName }) {
 		p.append(at+"/env", len(primary.Env), corev1.EnvVar{Name: v1beta1.EnvTrialName, Value: trial.Name})
 	}
 	if !IsPrimaryPod(trial, labels.Merge(pod.Labels, trialLabels(trial))) {
 		return p, nil
 	}
-	if job := trial.Spec.RunSpec; job != nil && (job.GetAnnotations()[AnnotationShell] == "true" || MadeByKatib(trial)) {
+	metrics := &trial.Spec.MetricsCollector
+	if job := trial.Spec.RunSpec; job != nil && (job.GetAnnotations()[AnnotationShell] == "true" || (MadeByKatib(trial) && !collector.IsPushed(metrics))) {
 		if err := p.runUnderShell(at, primary, opts); err != nil {
 			return nil, err
 		}
 	}
-	if sidecar := collector.SidecarOf(&trial.Spec.MetricsCollector); sidecar != nil {
+	if dir := trial.Spec.Labels[v1beta1.LabelCheckpointDir]; dir != "" {
+		p.addCheckpoint(at, spec, primary, trial, dir)
+	}
+	if custom, dir := collector.CustomOf(metrics); custom != nil {
+		p.addCustomCollector(at, spec, primary, *custom.DeepCopy(), dir)
+	}
+	if sidecar := collector.SidecarOf(metrics); sidecar != nil {
 		if opts.CollectorImage == "" {
 			return nil, errNoCollectorImage
 		}
-		p.addSidecar(at, &pod.Spec, primary, sidecar, opts.CollectorImage)
+		if sidecar.NeedsMetrics && trial.Spec.Objective != nil {
+			for _, name := range trialmetrics.Names(trial.Spec.Objective) {
+				sidecar.Args = append(sidecar.Args, "--metric="+collector.Literal(name))
+			}
+		}
+		p.addSidecar(at, spec, primary, sidecar, opts.CollectorImage)
 	}
 	return p, nil
 }

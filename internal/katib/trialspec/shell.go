@@ -23,6 +23,7 @@ type quoting int
 
 const (
 	noShell quoting = iota
+	doubleQuoted
 	quoted
 	unquoted
 )
@@ -42,11 +43,15 @@ func (q quoting) check(value string) error {
 }
 
 // applyShellRule decides whether the primary container needs a shell, and marks the values that any shell will read.
-func (t *Template) applyShellRule(containers []container) field.ErrorList {
+func (t *Template) applyShellRule(containers []container, pushed bool) field.ErrorList {
 	setting, isSet := t.metadataValue("annotations", AnnotationShell)
 	if isSet && setting != "true" && setting != "false" {
 		return field.ErrorList{field.Invalid(t.Path.Child("metadata", "annotations").Key(AnnotationShell),
 			field.OmitValueType{}, `must be "true" or "false", in quotes`)}
+	}
+	if pushed && !isSet {
+		// Katib's shell serves its own sidecars, and it adds none for these collectors.
+		setting, isSet = "false", true
 	}
 	isPrimary := func(c container) bool {
 		if t.kind.GroupKind() == TrainJobKind {

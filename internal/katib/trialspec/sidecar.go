@@ -17,13 +17,7 @@ const headStart = 2
 // addSidecar adds a collector's sidecar, and shares a directory of the primary container with it.
 // As a native sidecar it starts before the primary container, and never keeps a finished pod alive.
 func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Container, spec *collector.Sidecar, image string) {
-	mount := corev1.VolumeMount{Name: CollectorVolume, MountPath: spec.SharedDir}
-	if own := mountAt(primary, spec.SharedDir); own != nil {
-		mount = *own
-	} else {
-		p.append("/spec/volumes", len(pod.Volumes), corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
-		p.append(at+"/volumeMounts", len(primary.VolumeMounts), mount)
-	}
+	mount := p.share(at, pod, primary, spec.SharedDir)
 	sidecar := corev1.Container{
 		Name:          CollectorContainer,
 		Image:         image,
@@ -60,7 +54,33 @@ func (p *patch) addSidecar(at string, pod *corev1.PodSpec, primary *corev1.Conta
 	p.append("/spec/initContainers", len(pod.InitContainers), sidecar)
 }
 
-func mountAt(container *corev1.Container, dir string) *corev1.VolumeMount {
+// addCustomCollector adds the user's own container as Katib does: it sees the primary container's processes, and must end by itself.
+func (p *patch) addCustomCollector(at string, pod *corev1.PodSpec, primary *corev1.Container, custom corev1.Container, sharedDir string) {
+	if sharedDir != "" && MountAt(&custom, sharedDir) == nil {
+		custom.VolumeMounts = append(custom.VolumeMounts, p.share(at, pod, primary, sharedDir))
+	}
+	p.set("/spec/shareProcessNamespace", true)
+	p.append("/spec/containers", len(pod.Containers), custom)
+}
+
+// share returns the primary container's mount at a directory, and first gives it an empty volume there if it has none.
+func (p *patch) share(at string, pod *corev1.PodSpec, primary *corev1.Container, dir string) corev1.VolumeMount {
+	if MountAt(primary, dir) == nil {
+		p.mount(at, pod, primary, corev1.VolumeMount{Name: CollectorVolume, MountPath: dir}, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	}
+	return *MountAt(primary, dir)
+}
+
+// mount adds a volume for the primary container, to the patch and to the pod.
+func (p *patch) mount(at string, pod *corev1.PodSpec, primary *corev1.Container, mount corev1.VolumeMount, source corev1.VolumeSource) {
+	volume := corev1.Volume{Name: mount.Name, VolumeSource: source}
+	p.append("/spec/volumes", len(pod.Volumes), volume)
+	p.append(at+"/volumeMounts", len(primary.VolumeMounts), mount)
+	pod.Volumes, primary.VolumeMounts = append(pod.Volumes, volume), append(primary.VolumeMounts, mount)
+}
+
+// MountAt returns a container's mount at a clean path, or nil.
+func MountAt(container *corev1.Container, dir string) *corev1.VolumeMount {
 	if i := slices.IndexFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return path.Clean(m.MountPath) == dir }); i >= 0 {
 		return &container.VolumeMounts[i]
 	}
@@ -69,7 +89,7 @@ func mountAt(container *corev1.Container, dir string) *corev1.VolumeMount {
 
 // SharedMount returns the mount that holds a collector's directory if its volume outlives the pod, and otherwise nil.
 func SharedMount(pod *corev1.PodSpec, primary *corev1.Container, spec *collector.Sidecar) *corev1.VolumeMount {
-	mount := mountAt(primary, spec.SharedDir)
+	mount := MountAt(primary, spec.SharedDir)
 	if mount == nil || slices.ContainsFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name && (v.EmptyDir != nil || v.Ephemeral != nil) }) {
 		return nil
 	}

@@ -31,7 +31,7 @@ func (c container) markSplitting(words []string, inShell bool) {
 		return
 	}
 	for i, word := range c.words {
-		if s, ok := word.(*slot); ok && !shellSyntax.MatchString(words[i]) && !slices.ContainsFunc(s.uses, func(u use) bool { return u.quoting == quoted }) {
+		if s, ok := word.(*slot); ok && !shellSyntax.MatchString(words[i]) && !slices.ContainsFunc(s.uses, func(u use) bool { return u.quoting == quoted || u.quoting == doubleQuoted }) {
 			// After a leading NAME=, a shell would take a value's second word for the program.
 			s.splits = !inShell || !shellOnly.MatchString(words[i])
 		}

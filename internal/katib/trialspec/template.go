@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -39,13 +40,15 @@ type Template struct {
 	// references holds what each declared placeholder stands for.
 	references map[string]reference
 	keepWhole  bool
+	// searchesArchitecture is set if the values are an algorithm's own, which writes JSON with single quotes.
+	searchesArchitecture bool
 }
 
 // Parse parses exp's template: its trialSpec if it has one, and otherwise text, which is that of its ConfigMap.
 // Along with errors it returns a Template if the manifest's kind could be read, to be examined but not rendered.
 // What the errors quote of the manifest is in their BadValue, for Redact to take out.
 func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
-	t := &Template{spec: exp.Spec.TrialTemplate, namespace: exp.Namespace}
+	t := &Template{spec: exp.Spec.TrialTemplate, namespace: exp.Namespace, searchesArchitecture: exp.Spec.NasConfig != nil}
 	var manifest map[string]any
 	var err error
 	if t.spec.TrialSpec != nil {
@@ -67,7 +70,7 @@ func Parse(exp *v1beta1.Experiment, text string) (*Template, field.ErrorList) {
 	c := compiler{}
 	t.root = c.object(manifest, typeOfKind(t.kind.GroupKind()), t.Path)
 	t.slots, t.Lookalikes = c.slots, c.lookalikes
-	errs = fielderrors.First(slices.Concat(errs, c.errs, t.bindReferences(), t.applyShellRule(c.containers)))
+	errs = fielderrors.First(slices.Concat(errs, c.errs, t.bindReferences(), t.applyShellRule(c.containers, collector.IsPushed(exp.Spec.MetricsCollectorSpec))))
 	if len(kindErrs) > 0 {
 		return nil, errs
 	}

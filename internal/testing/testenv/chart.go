@@ -34,6 +34,7 @@ var valueOfSwitch = map[string]string{
 	"spark-driver-ingress": "spark.ingress.driverPorts",
 	"spark-driver-logs":    "spark.readDriverLogs",
 	"spark-network-policy": "spark.networkPolicy",
+	"db-manager":           "experiments.dbManager.enabled",
 	"authorize-submitter":  "experiments.authorizeSubmitter",
 }
 

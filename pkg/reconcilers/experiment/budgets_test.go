@@ -175,6 +175,10 @@ func (s *store) endTrial(name string, state v1beta1.ConditionType, loss int) {
 
 func TestNoDeathOrLagOverspendsABudget(t *testing.T) {
 	for _, algorithm := range search.Algorithms() {
+		if algorithm == "pbt" || algorithm == "darts" {
+			// They repeat a point, or have only one.
+			continue
+		}
 		t.Run(algorithm, func(t *testing.T) {
 			// Time stands still while a search computes, so each one ends within its reconcile.
 			rapid.Check(t, func(t *rapid.T) { rapid.SyncTest(t, func(t *rapid.T) { checkBudgets(t, algorithm) }) })

@@ -144,7 +144,9 @@ func (p *plan) conclude() {
 	}
 	p.noteSuspension()
 	p.err, p.wait = stall.Record(&status.Conditions, failure, p.now), slowSearch
-	if failure != nil {
+	if errors.Is(p.failure, errStarting) {
+		p.wait = time.Second
+	} else if failure != nil {
 		p.wait = recheckStall
 	} else if p.warmStart != nil {
 		p.wait = batchDelay

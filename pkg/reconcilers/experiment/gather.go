@@ -94,22 +94,44 @@ func (r *Reconciler) findPoints(ctx context.Context, in input, count int) (f *fo
 	if f.template, err = r.template(ctx, in.exp); err != nil {
 		return nil, err
 	}
-	return f, r.search(ctx, in, count, f)
+	err = r.search(ctx, in, count, f)
+	if err == nil && len(f.result.Labels) > 0 && f.result.Labels[0][v1beta1.LabelCheckpointDir] != "" {
+		err = r.ensureClaim(ctx, in.exp, corev1.ReadWriteMany, "5Gi")
+	}
+	return f, err
 }
 
 // search fills in the result and the stopper. It returns errSearching if the result is not ready yet.
 func (r *Reconciler) search(ctx context.Context, in input, count int, f *found) (err error) {
 	exp, spec := in.exp, field.NewPath("spec")
-	suggester, errs, _ := search.Parse(&exp.Spec, spec, true)
-	stopper, more := earlystop.Parse(exp.Spec.EarlyStopping, spec.Child("earlyStopping"))
-	if errs = append(errs, more...); len(errs) > 0 {
-		return stall.New(stall.Unsupported, "%v", fielderrors.Join(errs))
-	}
 	key := searchKey{experiment: exp.UID, generation: exp.Generation, next: in.nextIndex(), trials: len(in.trials), running: len(in.active())}
-	request := search.Request{Seed: string(exp.UID), Trials: earlystop.Results(exp.Spec.Objective, in.trials), Earlier: earlierTrials(exp), Count: count}
-	f.stopper = stopper
-	f.result, err = r.searches.result(ctx, client.ObjectKeyFromObject(exp), key, suggester, request)
+	var errs field.ErrorList
+	if f.stopper, errs = earlystop.Parse(exp.Spec.EarlyStopping, spec.Child("earlyStopping")); len(errs) > 0 {
+		return unsupported(errs)
+	}
+	if r.options.Algorithms.For(&exp.Spec) != "" {
+		within, errs, _ := search.ParseForService(&exp.Spec, spec)
+		if len(errs) > 0 {
+			return unsupported(errs)
+		}
+		f.result, err = r.askService(ctx, in, key, within, count)
+		return err
+	}
+	suggester, errs, _ := search.Parse(&exp.Spec, spec, true)
+	if len(errs) > 0 {
+		return unsupported(errs)
+	}
+	reply, err := r.searches.result(ctx, client.ObjectKeyFromObject(exp), key, func() job {
+		return r.searches.takingTurns(exp.Namespace, suggester, search.Request{
+			Seed: string(exp.UID), Trials: earlystop.Results(exp.Spec.Objective, in.trials), Earlier: earlierTrials(exp), Count: count,
+		})
+	})
+	f.result = reply.Result
 	return err
+}
+
+func unsupported(errs field.ErrorList) error {
+	return stall.New(stall.Unsupported, "%v", fielderrors.Join(errs))
 }
 
 // template returns the template of an experiment that may and can run here.
@@ -122,6 +144,9 @@ func (r *Reconciler) template(ctx context.Context, exp *v1beta1.Experiment) (*tr
 	}
 	if _, err := trialmetrics.New(exp.Spec.Objective, exp.Spec.MetricsCollectorSpec, trialmetrics.Schedule{}, &v1beta1.TrialStatus{}); err != nil {
 		return nil, stall.New(stall.Unsupported, "%v", err)
+	}
+	if err := stall.ForCollector(exp.Spec.MetricsCollectorSpec, r.options.DBManager); err != nil {
+		return nil, err
 	}
 	template, digest, err := trialspec.Load(ctx, r.configMap, exp)
 	for cause, reason := range map[error]string{

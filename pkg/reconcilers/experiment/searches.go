@@ -13,6 +13,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/kube/turns"
 )
 
@@ -33,19 +34,27 @@ type searchKey struct {
 
 var errSearching = errors.New("the search is still running")
 
+// A job is the work of one search. Only a suggestion service's reply has a state.
+type job func(context.Context) (suggestion.Reply, error)
+
 type searchRun struct {
 	key     searchKey
 	started time.Time
 	cancel  context.CancelFunc
 	done    chan struct{}
 
+	// failures counts the runs just before this one that failed, and lastErr is the latest's.
+	failures int
+	lastErr  error
+
 	// These are set before done is closed.
-	result search.Result
-	err    error
+	result  suggestion.Reply
+	err     error
+	retryAt time.Time
 }
 
-// searches runs at most one search for each experiment, outside the reconcilers' workers. They take turns on a
-// single core, so that together they cannot starve admission and a long one cannot hold up a short one.
+// searches runs at most one search for each experiment, outside the reconcilers' workers. The built-in ones take
+// turns on a single core, so that together they cannot starve admission and a long one cannot hold up a short one.
 type searches struct {
 	seconds prometheus.Observer
 	core    turns.Core
@@ -67,14 +76,20 @@ func (s *searches) start(ctx context.Context, requeue func(types.NamespacedName)
 	s.ctx, s.requeue = ctx, requeue
 }
 
-// result returns the result of the search for key, which it starts if necessary, or errSearching.
-func (s *searches) result(ctx context.Context, name types.NamespacedName, key searchKey, suggester search.Suggester, request search.Request) (search.Result, error) {
+// result returns the result of the search for key, or errSearching. If necessary it prepares the search and starts it.
+// One that failed is tried again, ever more rarely, and its error stands until then.
+func (s *searches) result(ctx context.Context, name types.NamespacedName, key searchKey, prepare func() job) (suggestion.Reply, error) {
 	s.mu.Lock()
 	run := s.runs[name]
 	s.mu.Unlock()
-	if run == nil || !run.serves(key) {
+	if failed := run != nil && run.ended() && run.err != nil; run == nil || !run.serves(key) || (failed && time.Now().After(run.retryAt)) {
+		next := &searchRun{key: key, started: time.Now(), done: make(chan struct{})}
+		if failed && run.key.experiment == key.experiment {
+			next.failures, next.lastErr = run.failures+1, run.err
+		}
 		s.forget(name)
-		run = s.launch(name, key, suggester, request)
+		run = next
+		s.launch(name, run, prepare())
 		select {
 		case <-run.done:
 		case <-ctx.Done():
@@ -84,10 +99,12 @@ func (s *searches) result(ctx context.Context, name types.NamespacedName, key se
 	switch {
 	case run.ended():
 		return run.result, run.err
+	case run.lastErr != nil:
+		return suggestion.Reply{}, run.lastErr
 	case time.Since(run.started) > slowSearch:
-		return search.Result{}, stall.New(stall.SearchSlow, "The search for the next trial has run for over %v, and goes on", slowSearch)
+		return suggestion.Reply{}, stall.New(stall.SearchSlow, "The search for the next trial has run for over %v, and goes on", slowSearch)
 	}
-	return search.Result{}, errSearching
+	return suggestion.Reply{}, errSearching
 }
 
 // forget cancels an experiment's search and drops its result.
@@ -100,39 +117,45 @@ func (s *searches) forget(name types.NamespacedName) {
 	}
 }
 
-func (s *searches) launch(name types.NamespacedName, key searchKey, suggester search.Suggester, request search.Request) *searchRun {
+func (s *searches) launch(name types.NamespacedName, run *searchRun, work job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ctx, cancel := context.WithCancel(s.ctx)
-	run := &searchRun{key: key, started: time.Now(), cancel: cancel, done: make(chan struct{})}
-	s.runs[name] = run
+	run.cancel, s.runs[name] = cancel, run
 	go func() {
-		run.result, run.err = s.takeTurns(ctx, name, suggester, request)
+		run.result, run.err = recovering(ctx, name, work)
 		if ctx.Err() == nil {
 			s.seconds.Observe(time.Since(run.started).Seconds())
 		}
+		run.retryAt = time.Now().Add(min(time.Second<<min(run.failures, 10), slowSearch))
 		close(run.done)
 		if time.Since(run.started) >= quickSearch {
 			s.requeue(name)
 		}
 	}()
-	return run
 }
 
-func (s *searches) takeTurns(ctx context.Context, name types.NamespacedName, suggester search.Suggester, request search.Request) (result search.Result, err error) {
-	turn := s.core.Turn(ctx, name.Namespace)
+func recovering(ctx context.Context, name types.NamespacedName, work job) (reply suggestion.Reply, err error) {
 	defer func() {
-		turn.Release()
 		// Nothing else recovers a panic on this goroutine, and the process also admits every pod.
 		if cause := recover(); cause != nil {
 			err = stall.New(stall.SearchFailed, "The algorithm crashed, which is a bug in Usher: %v", cause)
 			log.FromContext(ctx).Error(err, "Search panicked", "experiment", name, "stack", string(debug.Stack()))
 		}
 	}()
-	if err := turn.Err(); err != nil {
-		return search.Result{}, err
+	return work(ctx)
+}
+
+// takingTurns returns the job of a built-in algorithm.
+func (s *searches) takingTurns(namespace string, suggester search.Suggester, request search.Request) job {
+	return func(ctx context.Context) (reply suggestion.Reply, err error) {
+		turn := s.core.Turn(ctx, namespace)
+		defer turn.Release()
+		if err = turn.Err(); err == nil {
+			reply.Result, err = suggester.Suggest(turn, request)
+		}
+		return reply, err
 	}
-	return suggester.Suggest(turn, request)
 }
 
 func (run *searchRun) ended() bool {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/stall"
+	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -29,6 +30,10 @@ type searchFunc func(context.Context) (search.Result, error)
 
 func (f searchFunc) Suggest(ctx context.Context, _ search.Request) (search.Result, error) {
 	return f(ctx)
+}
+
+func ask(t *testing.T, s *searches, name types.NamespacedName, key searchKey, f searchFunc) (suggestion.Reply, error) {
+	return s.result(t.Context(), name, key, func() job { return s.takingTurns(name.Namespace, f, search.Request{}) })
 }
 
 // worker plays searches, and counts the time that they spend and whether two ever spent it at once.
@@ -65,20 +70,20 @@ func TestASlowSearchDelaysNoOtherAndBothShareOneCore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, requeued := startSearches(t.Context())
 		var w worker
-		if _, err := s.result(t.Context(), slowKey, searchKey{running: 2}, w.taking(90_000), search.Request{}); !errors.Is(err, errSearching) {
+		if _, err := ask(t, s, slowKey, searchKey{running: 2}, w.taking(90_000)); !errors.Is(err, errSearching) {
 			t.Fatalf("got %v, want the reconcile to go on without the slow search", err)
 		}
-		if result, err := s.result(t.Context(), quickKey, searchKey{}, w.taking(15), search.Request{}); err != nil || len(result.Points) != 1 {
+		if result, err := ask(t, s, quickKey, searchKey{}, w.taking(15)); err != nil || len(result.Points) != 1 {
 			t.Fatalf("the quick search got %+v and %v within its reconcile", result, err)
 		}
 		time.Sleep(slowSearch)
-		if _, err := s.result(t.Context(), slowKey, searchKey{running: 1}, nil, search.Request{}); reasonOf(err) != stall.SearchSlow {
+		if _, err := ask(t, s, slowKey, searchKey{running: 1}, nil); reasonOf(err) != stall.SearchSlow {
 			t.Errorf("got %v, want the slow search named", err)
 		}
 		if key := <-requeued; key != slowKey {
 			t.Errorf("%v was requeued", key)
 		}
-		if result, err := s.result(t.Context(), slowKey, searchKey{}, nil, search.Request{}); err != nil || len(result.Points) != 1 || w.overlapped.Load() {
+		if result, err := ask(t, s, slowKey, searchKey{}, nil); err != nil || len(result.Points) != 1 || w.overlapped.Load() {
 			t.Errorf("got %+v and %v; searches overlapped: %v", result, err, w.overlapped.Load())
 		}
 	})
@@ -90,11 +95,11 @@ func TestManySearchesOfOneNamespaceDelayNoOtherNamespace(t *testing.T) {
 		var w worker
 		for i := range 50 {
 			key := types.NamespacedName{Namespace: "crowd", Name: strconv.Itoa(i)}
-			if _, err := s.result(t.Context(), key, searchKey{}, w.taking(90_000), search.Request{}); !errors.Is(err, errSearching) {
+			if _, err := ask(t, s, key, searchKey{}, w.taking(90_000)); !errors.Is(err, errSearching) {
 				t.Fatal(err)
 			}
 		}
-		if _, err := s.result(t.Context(), quickKey, searchKey{}, w.taking(15), search.Request{}); err != nil || w.overlapped.Load() {
+		if _, err := ask(t, s, quickKey, searchKey{}, w.taking(15)); err != nil || w.overlapped.Load() {
 			t.Errorf("the quick search got %v; searches overlapped: %v", err, w.overlapped.Load())
 		}
 		for key := range s.runs {
@@ -109,7 +114,7 @@ func TestASearchThatIsNoLongerWantedStops(t *testing.T) {
 		s, _ := startSearches(t.Context())
 		var w worker
 		for generation := range int64(2) {
-			if _, err := s.result(t.Context(), slowKey, searchKey{generation: generation}, w.taking(90_000), search.Request{}); !errors.Is(err, errSearching) {
+			if _, err := ask(t, s, slowKey, searchKey{generation: generation}, w.taking(90_000)); !errors.Is(err, errSearching) {
 				t.Fatal(err)
 			}
 		}
@@ -124,12 +129,38 @@ func TestASearchThatIsNoLongerWantedStops(t *testing.T) {
 func TestAPanicInASearchIsAStallAndFreesTheCore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := startSearches(t.Context())
-		_, err := s.result(t.Context(), slowKey, searchKey{}, searchFunc(func(context.Context) (search.Result, error) { panic("singular matrix") }), search.Request{})
+		_, err := ask(t, s, slowKey, searchKey{}, searchFunc(func(context.Context) (search.Result, error) { panic("singular matrix") }))
 		if reasonOf(err) != stall.SearchFailed {
 			t.Errorf("got %v", err)
 		}
-		if _, err := s.result(t.Context(), quickKey, searchKey{}, new(worker).taking(1), search.Request{}); err != nil {
+		if _, err := ask(t, s, quickKey, searchKey{}, new(worker).taking(1)); err != nil {
 			t.Error(err)
+		}
+	})
+}
+
+func TestAFailedSearchIsTriedEverMoreRarelyAndItsErrorStandsMeanwhile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := startSearches(t.Context())
+		var calls atomic.Int64
+		failing := func(context.Context) (search.Result, error) {
+			calls.Add(1)
+			time.Sleep(time.Second)
+			return search.Result{}, stall.New(stall.SearchFailed, "no")
+		}
+		for second := range 300 {
+			if _, err := ask(t, s, slowKey, searchKey{}, failing); second > 0 && reasonOf(err) != stall.SearchFailed {
+				t.Fatalf("after %d s: got %v, want the failure", second, err)
+			}
+			time.Sleep(time.Second)
+		}
+		// The pauses are 1, 2, 4, 8, 16 and 32 s, and then a minute.
+		if calls.Load() != 10 {
+			t.Errorf("it was tried %d times in five minutes, want 10", calls.Load())
+		}
+		time.Sleep(slowSearch)
+		if reply, err := ask(t, s, slowKey, searchKey{}, new(worker).taking(1)); err != nil || len(reply.Points) != 1 {
+			t.Errorf("got %+v and %v once the search worked", reply, err)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/usher/usher/internal/katib"
+	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -40,6 +42,13 @@ type Options struct {
 	OwnNamespace string
 	// Kinds are those that a trial's job may be.
 	Kinds []schema.GroupKind
+	// DBManager is set if Katib's DB manager service is served, which the Push and Custom collectors report to.
+	DBManager bool
+	// Algorithms maps the algorithms that run as suggestion services to their images. Each such pod gets AlgorithmMemory.
+	Algorithms      suggestion.Images
+	AlgorithmMemory resource.Quantity
+	// StorageClass is that of the volumes that algorithms need. Empty means the cluster's default.
+	StorageClass string
 	// SearchSeconds is told how long each search took. It must be set.
 	SearchSeconds prometheus.Observer
 }

@@ -36,6 +36,9 @@ func optimal(objective *v1beta1.ObjectiveSpec, trials []*v1beta1.Trial) v1beta1.
 	for _, trial := range trials {
 		if value, ok := trialmetrics.RankedValue(objective, trial); ok && (best == nil || trialmetrics.Better(objective, value, bestValue)) {
 			best, bestValue = trial, value
+		} else if len(trials) == 1 && trialmetrics.State(trial) == v1beta1.TrialSucceeded && trialmetrics.Text(trial) != "" {
+			// The one trial of darts has no rival.
+			best = trial
 		}
 	}
 	if best == nil {

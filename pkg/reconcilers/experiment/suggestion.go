@@ -18,15 +18,13 @@ import (
 // recordedBytes is about how much of the newest assignments a Suggestion lists. The Trials hold them all.
 const recordedBytes = 16 << 10
 
-// writeSuggestion keeps the Suggestion that Katib's users look at. It is a record of the Trials: nothing reads it back.
+// writeSuggestion keeps the Suggestion that Katib's users look at. It is a record of the Trials, and of a service's unused points.
 func (r *Reconciler) writeSuggestion(ctx context.Context, p *plan) error {
-	exp, requests, suggestion := p.exp, p.requests, &v1beta1.Suggestion{}
-	err := r.clients.Client.Get(ctx, client.ObjectKeyFromObject(exp), suggestion)
+	exp, requests, hasService := p.exp, p.requests, r.options.Algorithms.For(&p.exp.Spec) != ""
+	suggestion, err := r.suggestionOf(ctx, r.clients.Client, exp, requests)
 	switch {
-	case apierrors.IsNotFound(err):
-		suggestion = newSuggestion(exp, requests)
-		err = r.clients.Client.Create(ctx, suggestion)
 	case err != nil:
+		return err
 	case !metav1.IsControlledBy(suggestion, exp):
 		// It is left from an earlier experiment of this name, and its deletion will requeue this one.
 		return nil
@@ -39,15 +37,36 @@ func (r *Reconciler) writeSuggestion(ctx context.Context, p *plan) error {
 		return fmt.Errorf("write the Suggestion: %w", err)
 	}
 
-	status := suggestionStatus(exp, p.trials, suggestion.Status, p.now)
+	status := suggestionStatus(exp, p.trials, suggestion.Status, hasService, p.now)
+	status.Suggestions = append(status.Suggestions, unused(suggestion, p.nextIndex())...)
 	if equality.Semantic.DeepEqual(status, suggestion.Status) {
 		return nil
+	}
+	if hasService && status.CompletionTime != nil {
+		// The status comes second, so that a failure here is tried again.
+		if err := r.stopService(ctx, exp); err != nil {
+			return err
+		}
 	}
 	suggestion.Status = status
 	if err := r.clients.Client.Status().Update(ctx, suggestion); err != nil {
 		return fmt.Errorf("write the Suggestion's status: %w", err)
 	}
 	return nil
+}
+
+// suggestionOf returns the Suggestion of the experiment's name, and creates it if there is none.
+func (r *Reconciler) suggestionOf(ctx context.Context, reader client.Reader, exp *v1beta1.Experiment, requests int) (*v1beta1.Suggestion, error) {
+	suggestion := &v1beta1.Suggestion{}
+	err := reader.Get(ctx, client.ObjectKeyFromObject(exp), suggestion)
+	if apierrors.IsNotFound(err) {
+		suggestion = newSuggestion(exp, requests)
+		err = r.clients.Client.Create(ctx, suggestion)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("write the Suggestion: %w", err)
+	}
+	return suggestion, nil
 }
 
 func newSuggestion(exp *v1beta1.Experiment, requests int) *v1beta1.Suggestion {
@@ -62,7 +81,7 @@ func newSuggestion(exp *v1beta1.Experiment, requests int) *v1beta1.Suggestion {
 }
 
 // suggestionStatus returns a status that shares nothing with its arguments.
-func suggestionStatus(exp *v1beta1.Experiment, trials []*v1beta1.Trial, old v1beta1.SuggestionStatus, now time.Time) v1beta1.SuggestionStatus {
+func suggestionStatus(exp *v1beta1.Experiment, trials []*v1beta1.Trial, old v1beta1.SuggestionStatus, hasService bool, now time.Time) v1beta1.SuggestionStatus {
 	status := old
 	status.SuggestionCount = int32(len(trials))
 	status.Suggestions = newestAssignments(trials)
@@ -72,7 +91,14 @@ func suggestionStatus(exp *v1beta1.Experiment, trials []*v1beta1.Trial, old v1be
 	if !conditions.IsTrue(v1beta1.SuggestionCreated) {
 		status.StartTime = new(metav1.NewTime(now))
 		conditions.Set(v1beta1.SuggestionCreated, corev1.ConditionTrue, v1beta1.SuggestionCreatedReason, "Suggestion is created", now)
-		conditions.Set(v1beta1.SuggestionDeploymentReady, corev1.ConditionTrue, v1beta1.SuggestionDeploymentReadyReason, "The algorithm runs inside Usher", now)
+	}
+	if !conditions.IsTrue(v1beta1.SuggestionDeploymentReady) && (!hasService || len(trials) > 0) {
+		where := "inside Usher"
+		if hasService {
+			where = "in pod " + serviceKey(exp).Name
+		}
+		conditions.Set(v1beta1.SuggestionDeploymentReady, corev1.ConditionTrue, v1beta1.SuggestionDeploymentReadyReason, "The algorithm runs "+where, now)
+		conditions.MoveLast(v1beta1.SuggestionRunning)
 	}
 	switch {
 	case !exp.IsCompleted() || exp.Spec.ResumePolicy == v1beta1.LongRunning:

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -60,19 +61,25 @@ func (in input) assignments(count int) ([]v1beta1.TrialAssignment, error) {
 	case len(points) == 0 && len(in.active()) == 0:
 		return nil, stall.New(stall.SearchFailed, "The algorithm gave no point, and has no trial to wait for")
 	}
-	assignments := make([]v1beta1.TrialAssignment, min(count, len(points)))
-	for i := range assignments {
-		index := in.nextIndex() + i
-		assignments[i] = v1beta1.TrialAssignment{
-			Name:                 trialName(in.exp, index),
-			ParameterAssignments: slices.Clone(points[i]),
-			Labels:               map[string]string{v1beta1.LabelTrialIndex: strconv.Itoa(index)},
-		}
-	}
+	assignments := in.assign(in.found.result)[:min(count, len(points))]
 	if in.found.stopper != nil {
 		in.found.stopper.Prepare(assignments, in.exp.Spec.Objective, in.trials)
 	}
 	return assignments, nil
+}
+
+// assign gives points the names and indexes of the next trials.
+func (in input) assign(result search.Result) []v1beta1.TrialAssignment {
+	assignments := make([]v1beta1.TrialAssignment, len(result.Points))
+	for i, point := range result.Points {
+		index, notes := in.nextIndex()+i, map[string]string{}
+		if len(result.Labels) > 0 {
+			maps.Copy(notes, result.Labels[i])
+		}
+		notes[v1beta1.LabelTrialIndex] = strconv.Itoa(index)
+		assignments[i] = v1beta1.TrialAssignment{Name: trialName(in.exp, index), ParameterAssignments: slices.Clone(point), Labels: notes}
+	}
+	return assignments
 }
 
 // nextIndex is never that of a deleted trial.
@@ -103,7 +110,11 @@ func newTrial(exp *v1beta1.Experiment, template *trialspec.Template, assignment 
 		return nil, stall.New(stall.TemplateInvalid, "%v", err)
 	}
 	meta := ownedBy(exp, assignment.Name)
-	meta.Labels[v1beta1.LabelTrialIndex] = assignment.Labels[v1beta1.LabelTrialIndex]
+	for key, value := range assignment.Labels {
+		if key == v1beta1.LabelTrialIndex || !v1beta1.IsUshersNote(key) {
+			meta.Labels[key] = value
+		}
+	}
 	from := exp.Spec.TrialTemplate
 	trial := &v1beta1.Trial{ObjectMeta: meta, Spec: v1beta1.TrialSpec{
 		Objective:             exp.Spec.Objective,
@@ -123,7 +134,7 @@ func newTrial(exp *v1beta1.Experiment, template *trialspec.Template, assignment 
 	return trial.DeepCopy(), nil
 }
 
-// ownedBy returns the metadata of a Trial or Suggestion of exp.
+// ownedBy returns the metadata of an object that belongs to exp.
 func ownedBy(exp *v1beta1.Experiment, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Namespace: exp.Namespace, Name: name, Labels: labels.Merge(exp.Labels, labels.Set{v1beta1.LabelExperimentName: exp.Name}),

@@ -50,7 +50,7 @@ func (r *Reconciler) readWarmStart(ctx context.Context, exp *v1beta1.Experiment)
 		}
 		results = append(results, earlystop.Results(exp.Spec.Objective, trials)...)
 	}
-	return &warmStart{usable: suggester.Usable(results), of: len(results)}, nil
+	return &warmStart{usable: search.Usable(suggester, results), of: len(results)}, nil
 }
 
 // storeWarmStart copies the earlier results into the status, so that the search no longer depends on their experiments.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/usher/usher/internal/katib"
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -21,7 +22,7 @@ func (in input) cutShort() (result *jobResult, at time.Time) {
 	if katib.StopRequested(in.trial) {
 		return &jobResult{reason: v1beta1.StoppedReason, detail: "The annotation " + v1beta1.AnnotationStop + " has stopped the trial"}, in.now
 	}
-	if exit := heldUpExit(in.trial, in.pods); exit != nil && endsWithPrimary(in.trial, in.pods) {
+	if exit := heldUpExit(in.trial, in.pods); exit != nil && endsWithPrimary(in.trial, in.pods) && (exit.ExitCode != 0 || !awaitsCustomCollector(in.trial, in.pods)) {
 		return &jobResult{failed: exit.ExitCode != 0, detail: "another container kept its pod from ending"}, exit.FinishedAt.Add(sidecarGrace)
 	}
 	conditions, seconds := in.trial.Status.Conditions, in.trial.Spec.ActiveDeadlineSeconds
@@ -65,4 +66,10 @@ func endsWithPrimary(trial *v1beta1.Trial, pods []*corev1.Pod) bool {
 	completions, _, _ := unstructured.NestedInt64(trial.Spec.RunSpec.Object, "spec", "completions")
 	// An application's own controller stops its sidecars.
 	return trialspec.DefaultKinds().Allows(kind) && kind != trialspec.SparkKind && completions <= int64(len(pods))
+}
+
+// awaitsCustomCollector reports whether a container of the user's has yet to report, which it may do only after the training.
+func awaitsCustomCollector(trial *v1beta1.Trial, pods []*corev1.Pod) bool {
+	custom, _ := collector.CustomOf(&trial.Spec.MetricsCollector)
+	return custom != nil && collectorIsFlushing(trial, pods)
 }

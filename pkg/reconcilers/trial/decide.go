@@ -16,7 +16,7 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// flushGrace is how long a job that has ended waits for the File collector to copy the last lines and exit.
+// flushGrace is how long a job that has ended waits for its collector to pass on the last metrics and exit.
 const flushGrace = 30 * time.Second
 
 // action is what a plan does besides writing the status. Zero is nothing.

@@ -37,6 +37,9 @@ func diagnose(trial *v1beta1.Trial, job metav1.Object, pods []*corev1.Pod, now t
 		}
 	}
 	switch held := heldUpExit(trial, pods); {
+	case held != nil && now.Sub(held.FinishedAt.Time) >= stallTimeout && awaitsCustomCollector(trial, pods):
+		return stall.New(stall.SidecarRunning, "The primary container has exited, but the custom collector %s has not: it must report its metrics and exit",
+			trialspec.ReportingContainer(trial))
 	case held != nil && now.Sub(held.FinishedAt.Time) >= stallTimeout:
 		return stall.New(stall.SidecarRunning, `The primary container has exited, but another keeps its pod running. `+
 			`If that is Istio's proxy, give the pod the label sidecar.istio.io/inject: "false"`)

@@ -59,7 +59,7 @@ func (r *reconciler) gather(ctx context.Context, trial *v1beta1.Trial) (input, *
 	if in.failure == nil && !run.finishing {
 		in.failure = r.gatherJob(ctx, &in, run)
 	}
-	in.jobState, in.progress = run.jobState, run.metrics.Progress()
+	in.jobState, in.progress = run.jobState, run.metrics.Progress(trial)
 	if in.failure == nil && earlystop.HasRivals(trial) {
 		in.rivals, in.failure = r.rivalsOf(ctx, trial, *run.rungs.Load(), in.early().Rungs)
 	}

@@ -27,6 +27,9 @@ func mayRun(trial *v1beta1.Trial, options Options) error {
 	if err := cmp.Or(trialspec.CheckConditionCost(spec.SuccessCondition), trialspec.CheckConditionCost(spec.FailureCondition)); err != nil {
 		return stall.New(stall.Unsupported, "A success or failure condition %v", err)
 	}
+	if err := stall.ForCollector(&spec.MetricsCollector, options.DBManager); err != nil && !trial.IsCompleted() {
+		return err
+	}
 	return stall.ForKind(spec.RunSpec.GroupVersionKind().GroupKind(), options.Kinds)
 }
 
@@ -61,12 +64,12 @@ func resultOf(trial *v1beta1.Trial, job *unstructured.Unstructured) *jobResult {
 	return &jobResult{failed: failed, detail: strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")}
 }
 
-// collectorIsFlushing reports whether a File collector has outlived its primary container.
+// collectorIsFlushing reports whether a collector has outlived its primary container.
 // Some controllers end a job on that container's exit, and do not wait for the pod's.
 func collectorIsFlushing(trial *v1beta1.Trial, pods []*corev1.Pod) bool {
 	return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
 		primary, ran := triallogs.ContainerOf(pod, trial.Spec.PrimaryContainerName)
-		collector, collects := triallogs.ContainerOf(pod, trialspec.LogContainer(trial))
+		collector, collects := triallogs.ContainerOf(pod, trialspec.ReportingContainer(trial))
 		return ran && collects && primary.State != triallogs.Running && collector.State == triallogs.Running
 	})
 }

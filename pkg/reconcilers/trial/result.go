@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/usher/usher/internal/katib/collector"
 	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/triallogs"
 	"github.com/usher/usher/internal/katib/trialmetrics"
@@ -32,7 +33,7 @@ func (p *plan) noteMetrics() {
 	}
 	var diverged, ambiguous string
 	for _, metric := range progress.Saved.Metrics {
-		if _, finite := decode.Float(metric.Latest); !finite && metric.Name == p.trial.Spec.Objective.ObjectiveMetricName {
+		if _, finite := decode.Float(metric.Latest); !finite && metric.Text == "" && metric.Name == p.trial.Spec.Objective.ObjectiveMetricName {
 			diverged = fmt.Sprintf("The trial has diverged: the latest report of %s is %s", metric.Name, metric.Latest)
 		}
 		if names := strings.Fields(metric.MatchedAs); len(names) > 1 && ambiguous == "" {
@@ -67,7 +68,7 @@ func (p *plan) conclude() {
 		p.finishWithCause(v1beta1.TrialFailed, result.reason, result.detail)
 	case result.failed:
 		p.finishWithCause(v1beta1.TrialFailed, v1beta1.TrialFailedReason, "The job failed: "+cmp.Or(result.detail, "its failureCondition holds"))
-	case measured:
+	case measured, trialmetrics.Text(trial) != "" && !crashed:
 		p.finish(v1beta1.TrialSucceeded, v1beta1.TrialSucceededReason, "Trial has succeeded")
 	default:
 		p.finishWithCause(v1beta1.TrialMetricsUnavailable, v1beta1.TrialMetricsUnavailableReason, p.whyUnmeasured())
@@ -103,14 +104,23 @@ func (p *plan) finish(state v1beta1.ConditionType, reason, message string) {
 }
 
 func (p *plan) whyUnmeasured() string {
-	container, name := trialspec.LogContainer(p.trial), p.trial.Spec.Objective.ObjectiveMetricName
+	container, name := trialspec.ReportingContainer(p.trial), p.trial.Spec.Objective.ObjectiveMetricName
+	format, _ := collector.FormatOf(&p.trial.Spec.MetricsCollector)
 	switch {
+	case len(p.progress.Saved.Logs) == 0 && format.Pushed:
+		return fmt.Sprintf("The job succeeded, but its container %q sent no report to the DB manager", container)
 	case len(p.progress.Saved.Logs) == 0:
 		return fmt.Sprintf("The job succeeded, but no primary pod with the container %q was there to read: check primaryPodLabels and primaryContainerName", container)
+	case p.progress.Crashed && format.Pushed:
+		return "The job succeeded, but only an attempt that failed has reported"
 	case p.progress.Crashed:
 		return "The job succeeded, but its primary container did not"
 	case p.trial.Status.Conditions.IsTrue(v1beta1.TrialDiverged):
 		return fmt.Sprintf("The job succeeded, but %q has no finite value under the strategy %s", name, trialmetrics.Strategy(p.trial.Spec.Objective, name))
+	case format.Pushed:
+		return fmt.Sprintf("The job succeeded, but none of its reports was of %q", name)
+	case format.Events:
+		return fmt.Sprintf("The job succeeded, but no event file under %s has a scalar whose tag matches %q", collector.SidecarOf(&p.trial.Spec.MetricsCollector).SharedDir, name)
 	}
 	return fmt.Sprintf("The job succeeded, but the log of the container %q held no finite value of %q", container, name)
 }

@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/usher/usher/internal/katib/collector"
+	"github.com/usher/usher/internal/katib/dbmanager"
 	"github.com/usher/usher/internal/katib/trialmetrics"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -57,7 +59,7 @@ func (r *run) remember(p *plan, now time.Time) {
 
 // runs holds the runs of one term of leadership.
 type runs struct {
-	source trialmetrics.Source
+	logs trialmetrics.Source
 
 	mu    sync.Mutex
 	ctx   context.Context
@@ -65,8 +67,8 @@ type runs struct {
 	byKey map[client.ObjectKey]*run
 }
 
-func newRuns(source trialmetrics.Source) *runs {
-	return &runs{source: source, byKey: map[client.ObjectKey]*run{}}
+func newRuns(logs trialmetrics.Source) *runs {
+	return &runs{logs: logs, byKey: map[client.ObjectKey]*run{}}
 }
 
 // start gives the collections their lifetime, and a way to requeue their trials.
@@ -87,7 +89,11 @@ func (rs *runs) of(trial *v1beta1.Trial) (*run, error) {
 		return existing, nil
 	}
 	rs.end(key)
-	metrics, err := rs.source.Collect(ctx, trial, func() { q.Add(reconcile.Request{NamespacedName: key}) })
+	source := rs.logs
+	if collector.IsPushed(&trial.Spec.MetricsCollector) {
+		source = dbmanager.Source{}
+	}
+	metrics, err := source.Collect(ctx, trial, func() { q.Add(reconcile.Request{NamespacedName: key}) })
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,10 @@ type Options struct {
 	OwnNamespace string
 	// Kinds are those that a trial's job may be.
 	Kinds []schema.GroupKind
-	// CollectorImage is Usher's own image, which the File collector runs.
+	// CollectorImage is Usher's own image, which the sidecars of collectors run.
 	CollectorImage string
+	// DBManager is set if Katib's DB manager service is served, which the Push and Custom collectors report to.
+	DBManager bool
 	// MaxLogStreams is how many logs are followed at once. The rest are polled.
 	MaxLogStreams int
 	// LogStreams counts the logs being followed. It must be set.

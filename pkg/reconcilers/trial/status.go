@@ -33,7 +33,9 @@ func worthWriting(before, after *v1beta1.TrialStatus, checkpointDue bool) bool {
 	case !checkpointDue:
 		return false
 	}
-	return !equality.Semantic.DeepEqual(before.Collection, after.Collection) || !equality.Semantic.DeepEqual(before.Conditions, after.Conditions)
+	// A push changes the collection, and leaves what follows from it to be written here.
+	return !equality.Semantic.DeepEqual(before.Collection, after.Collection) || !equality.Semantic.DeepEqual(before.Observation, after.Observation) ||
+		!equality.Semantic.DeepEqual(before.Conditions, after.Conditions)
 }
 
 // urgent leaves out Diverged, which a trial can turn on and off with every line.

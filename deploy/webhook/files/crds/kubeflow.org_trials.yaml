@@ -221,7 +221,8 @@ spec:
                       type: string
                     type: array
                   logs:
-                    description: logs has the position in each pod's log.
+                    description: logs has the position in each pod's log. If the metrics
+                      are pushed, it names the pods that have reported.
                     items:
                       properties:
                         done:
@@ -295,6 +296,11 @@ spec:
                             are not finite.
                           format: int64
                           type: integer
+                        text:
+                          description: text is the last report of an objective that
+                            is not a number, such as the architecture that darts has
+                            found.
+                          type: string
                       type: object
                     type: array
                   rungs:

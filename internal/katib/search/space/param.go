@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"strconv"
@@ -124,6 +125,22 @@ func (p *Param) Quantile(q float64) float64 {
 	return p.At(q)
 }
 
+// Perturb returns the coordinate of 1.2 or 0.8 times a number, which is at least a step away, or of a neighbour in a list.
+func (p *Param) Perturb(coordinate float64, up bool) float64 {
+	change := -0.2
+	if up {
+		change = 0.2
+	}
+	if p.Continuous() {
+		return clamp(coordinate+change*math.Abs(coordinate), p.min, p.max)
+	}
+	steps := 1.0
+	if p.list == nil {
+		steps = max(math.Round(math.Abs(change*(p.min/p.step+coordinate))), 1)
+	}
+	return clamp(coordinate+math.Copysign(steps, change), 0, p.size-1)
+}
+
 // format returns the text that a trial is given.
 func (p *Param) format(coordinate float64) string {
 	switch {
@@ -156,6 +173,20 @@ func (p *Param) read(text string) (coordinate float64, ok bool) {
 		return v, true
 	}
 	return min(math.Round((v-p.min)/p.step), p.size-1), true
+}
+
+// Holds reports whether a text is one of p's values, but for the rounding of another program's arithmetic.
+func (p *Param) Holds(text string) bool {
+	if p.list != nil {
+		_, ok := p.read(text)
+		return ok
+	}
+	const tolerance = 1e-6
+	v, ok := ParseNumber(text)
+	if slack := tolerance * min(p.Width(), cmp.Or(p.step, p.Width())); !ok || v < p.min-slack || v > p.max+slack {
+		return false
+	}
+	return p.Continuous() || math.Abs(math.Remainder(v-p.min, p.step)) <= tolerance*p.step
 }
 
 // decimal returns the number that a person means by f: 0.1 is one tenth, not the nearest binary fraction.

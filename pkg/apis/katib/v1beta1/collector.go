@@ -24,7 +24,7 @@ type CollectorSpec struct {
 // CollectorKind is a way to collect metrics.
 type CollectorKind string
 
-// The collectors. Usher runs StdOut and File. Nothing implements PrometheusMetric, and the others need Katib's controller.
+// The collectors. Usher runs all but PrometheusMetric, which Katib has never run either.
 const (
 	StdOutCollector           CollectorKind = "StdOut"
 	FileCollector             CollectorKind = "File"

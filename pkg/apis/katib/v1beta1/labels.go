@@ -8,6 +8,10 @@ const (
 	LabelSuggestionName = "katib.kubeflow.org/suggestion"
 	// LabelTrialName names the Trial of a job or a pod.
 	LabelTrialName = "katib.kubeflow.org/trial"
+	// LabelGeneration counts from 0 the rounds of training of a trial under pbt.
+	LabelGeneration = "pbt.suggestion.katib.kubeflow.org/generation"
+	// LabelParent names the Trial whose checkpoint a trial starts from under pbt.
+	LabelParent = "pbt.suggestion.katib.kubeflow.org/parent"
 )
 
 // EnvTrialName is the environment variable that tells the primary container its Trial's name.

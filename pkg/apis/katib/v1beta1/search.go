@@ -108,7 +108,7 @@ const (
 	ComparisonTypeGreater ComparisonType = "greater"
 )
 
-// NasConfig describes a neural architecture search, which only Katib's controller runs.
+// NasConfig describes a neural architecture search, for darts or enas.
 type NasConfig struct {
 	// GraphConfig is the shape of the network.
 	GraphConfig GraphConfig `json:"graphConfig,omitzero"`

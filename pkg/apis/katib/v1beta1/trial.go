@@ -1,6 +1,8 @@
 package v1beta1
 
 import (
+	"strings"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -79,7 +81,16 @@ const (
 	LabelReductionFactor = "usher.dev/reduction-factor"
 	// LabelSplitValues is set if a value with blanks became several arguments, as it does in Katib.
 	LabelSplitValues = "usher.dev/split-values"
+	// LabelTextObjective is set if the objective may be a text, as the architecture that darts finds is.
+	LabelTextObjective = "usher.dev/text-objective"
+	// LabelCheckpointDir is where the primary container keeps its checkpoint under pbt.
+	LabelCheckpointDir = "usher.dev/checkpoint-dir"
+	// LabelSuggestedName is the name by which a suggestion service knows the trial, if it gave one.
+	LabelSuggestedName = "usher.dev/suggested-name"
 )
+
+// IsUshersNote reports whether a key of TrialSpec.Labels is Usher's own, and not the algorithm's.
+func IsUshersNote(key string) bool { return strings.HasPrefix(key, "usher.dev/") }
 
 // TrialStatus is the progress and result of a trial.
 type TrialStatus struct {
@@ -143,7 +154,7 @@ type PodFailure struct {
 type MetricsCollection struct {
 	// Metrics sums up the reports read so far.
 	Metrics []MetricSummary `json:"metrics,omitempty"`
-	// Logs has the position in each pod's log.
+	// Logs has the position in each pod's log. If the metrics are pushed, it names the pods that have reported.
 	Logs []LogCheckpoint `json:"logs,omitempty"`
 	// Gaps describe the parts of the log that could not be read.
 	Gaps []string `json:"gaps,omitempty"`
@@ -163,6 +174,8 @@ type MetricSummary struct {
 	Max string `json:"max,omitempty"`
 	// Latest is the last value reported, which may be NaN, +Inf or -Inf.
 	Latest string `json:"latest,omitempty"`
+	// Text is the last report of an objective that is not a number, such as the architecture that darts has found.
+	Text string `json:"text,omitempty"`
 	// LatestTime is the time, in RFC 3339, that the line holding Latest gave for itself, if any.
 	LatestTime string `json:"latestTime,omitempty"`
 	// OpeningMean is the mean of the objective's first reports, by which early stopping compares trials.
