@@ -206,7 +206,7 @@ func TestOnlyATrialsOwnPodsReportAndOnlyItsNamespaceReads(t *testing.T) {
 	db.wantRows(t, all, "loss=1")
 
 	namesake := builders.Trial(pushing(theirs, 1), 0)
-	namesake.Name = trial
+	namesake.Name, namesake.OwnerReferences = trial, nil
 	asUsher := builders.Must(cluster.User(usher.ServiceAccount, "system:masters"))
 	testenv.Must(t, builders.Must(client.New(asUsher.Config(), client.Options{Scheme: cluster.Client.Scheme()})).Create(t.Context(), namesake))
 	network.give(t, loopback, copyOf(t, pod, theirs, func(p *corev1.Pod) {

@@ -150,7 +150,7 @@ func TestExperimentTunesSpark(t *testing.T) {
 }
 
 // exampleExperiment reads one of the examples, with another image.
-func exampleExperiment(t *testing.T, file, namespace, image string) *katib.Experiment {
+func exampleExperiment(t testing.TB, file, namespace, image string) *katib.Experiment {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(moduleRoot, "examples", file))
 	noError(t, err)
@@ -178,14 +178,14 @@ func scriptExperiment(t *testing.T, namespace, name, script string, values ...st
 	return exp
 }
 
-func trainingContainer(t *testing.T, exp *katib.Experiment) map[string]any {
+func trainingContainer(t testing.TB, exp *katib.Experiment) map[string]any {
 	t.Helper()
 	containers, _, err := unstructured.NestedFieldNoCopy(exp.Spec.TrialTemplate.TrialSpec.Object, "spec", "template", "spec", "containers")
 	noError(t, err)
 	return containers.([]any)[0].(map[string]any)
 }
 
-func awaitExperiment(t *testing.T, exp *katib.Experiment, limit time.Duration, what string, test func() bool) {
+func awaitExperiment(t testing.TB, exp *katib.Experiment, limit time.Duration, what string, test func() bool) {
 	t.Helper()
 	eventuallyWithin(t, limit, what, func(ctx context.Context) error {
 		exp.Status = katib.ExperimentStatus{}
@@ -197,7 +197,7 @@ func awaitExperiment(t *testing.T, exp *katib.Experiment, limit time.Duration, w
 }
 
 // awaitExperimentEnd waits for success, for this reason, and returns the trials.
-func awaitExperimentEnd(t *testing.T, exp *katib.Experiment, limit time.Duration, reason string) []katib.Trial {
+func awaitExperimentEnd(t testing.TB, exp *katib.Experiment, limit time.Duration, reason string) []katib.Trial {
 	t.Helper()
 	awaitExperiment(t, exp, limit, "the experiment has ended", exp.IsCompleted)
 	if succeeded := exp.Status.Conditions.Get(katib.ExperimentSucceeded); succeeded == nil || succeeded.Reason != reason {
