@@ -97,6 +97,14 @@ func TestPermissionsFollowTheModes(t *testing.T) {
 			may:    []string{"create httproutes.gateway.networking.k8s.io a", "create networkpolicies.networking.k8s.io a", "delete ingresses.networking.k8s.io a"},
 			mayNot: []string{"get pods/log a", "create ingresses.networking.k8s.io a"},
 		},
+		"experiments with no suggestion service": {
+			values: `{spark: {mode: off}, experiments: {algorithms: {enas: ""}}}`,
+			may:    []string{"create persistentvolumeclaims a"}, mayNot: []string{"create pods a", "delete persistentvolumeclaims a"},
+		},
+		"a reader of the DB manager": {
+			values: `{spark: {mode: off}, placement: {namespaces: [a]}, experiments: {namespaces: [a], dbManager: {enabled: true, readers: ["system:serviceaccount:ui:katib"]}}}`,
+			may:    []string{"create pods a", "list pods ui"}, mayNot: []string{"create pods ui", "get pods/log ui", "list pods b"},
+		},
 		"all architectures": {values: "{placement: {architectures: all}}", mayNot: []string{"list nodes -"}},
 		"self-managed certificates": {
 			values: "{certs: {provider: self}, placement: {namespaces: [web]}}",

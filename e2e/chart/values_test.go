@@ -22,6 +22,7 @@ const everythingOn = `
 monitoring: {serviceMonitor: {enabled: true}, alerts: {enabled: true}, dashboard: {enabled: true}}
 networkPolicy: {enabled: true, apiServer: [{ipBlock: {cidr: 192.0.2.0/28}}]}
 placement: {weight: {arm64: 100, amd64: 10}}
+experiments: {storageClass: shared, dbManager: {enabled: true}}
 spark: {drivers: {namespaces: [default]}, defaults: {timeToLiveSeconds: 86400}}
 `
 
@@ -72,6 +73,7 @@ func TestImpossibleValuesNameTheFix(t *testing.T) {
 		"networkPolicy: {enabled: true}":                          "networkPolicy.apiServer is empty",
 		"{hostNetwork: true, port: 10250}":                        "the kubelet uses port 10250",
 		"spark: {ingress: {gateway: edge/web, className: nginx}}": "set those on the Gateway",
+		"experiments: {dbManager: {enabled: true, port: 8080}}":   "experiments.dbManager.port must be none of",
 		"port: 8080": "must all be different",
 	} {
 		_, err := helm4.withValues("template", values, "--set=crds.install=false")

@@ -57,7 +57,7 @@ func TestPeerKatib(t *testing.T) {
 // writeEvents writes a curve as tensors and one as values. The second trial does badly, and would never end by itself.
 const writeEvents = `
 import os, time, tensorflow as tf
-scale, v1 = int(os.environ["N"]), tf.compat.v1
+scale, v1 = 10 ** int(os.environ["INDEX"]), tf.compat.v1
 with tf.summary.create_file_writer("/logs/test").as_default():
     tf.summary.scalar("loss_scale", 1024, 0)
     tf.summary.image("picture", tf.random.uniform([1, 1000, 1000, 3]), 0)
@@ -71,7 +71,7 @@ time.sleep(3600 if scale > 1 else 0)
 `
 
 func checkEventWriters(t *testing.T, image string) {
-	exp := scriptExperiment(t, newNamespace(t, "events"), "events", writeEvents, "1", "10")
+	exp := scriptExperiment(t, newNamespace(t, "events"), "events", writeEvents, "a", "b")
 	container := trainingContainer(t, exp)
 	container["image"], container["command"], container["resources"] = image, []any{"python", "-c"}, nil
 	exp.Spec.Objective.ObjectiveMetricName, exp.Spec.Objective.AdditionalMetricNames = "test/loss", []string{"Accuracy/train"}
@@ -161,7 +161,7 @@ func startPython(t *testing.T, namespace, image, program string, args ...string)
 		RestartPolicy: corev1.RestartPolicyNever,
 		Containers: []corev1.Container{{
 			Name: "python", Image: image, Env: []corev1.EnvVar{{Name: "PROGRAM", Value: program}},
-			Command: []string{"sh", "-c", `printenv PROGRAM >main.py; exec python main.py "$@"`, "sh"}, Args: args,
+			Command: []string{"sh", "-c", `printf %s "$PROGRAM" >main.py; exec python main.py "$@"`, "sh"}, Args: args,
 		}},
 	}}
 	noError(t, kube.Create(t.Context(), pod))
@@ -187,7 +187,7 @@ const collect = `
 import glob, os, time
 import kubeflow.katib as katib
 def training():
-    return any("sleep" in open(name).read() for name in glob.glob("/proc/*/comm"))
+    return any(open(name).read() == "sh\n" for name in glob.glob("/proc/*/comm"))
 while not os.path.exists("/katib/log") or training():
     time.sleep(0.2)
 time.sleep(15)
@@ -195,7 +195,7 @@ katib.report_metrics({"loss": open("/katib/log").read()})
 `
 
 func checkCustomCollector(t *testing.T, image string) {
-	exp := scriptExperiment(t, newNamespace(t, "custom"), "custom", "echo 9 >/katib/log; sleep 5; echo $N >/katib/log", "0.25")
+	exp := scriptExperiment(t, newNamespace(t, "custom"), "custom", "echo 9 >/katib/log; sleep 5; echo $N >/katib/log; true", "0.25")
 	name := &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + katib.LabelTrialName + "']"}}
 	exp.Spec.MetricsCollectorSpec = &katib.MetricsCollectorSpec{
 		Source: &katib.SourceSpec{FileSystemPath: &katib.FileSystemPath{Path: "/katib/log", Kind: katib.FileKind}},

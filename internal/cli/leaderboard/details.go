@@ -77,6 +77,9 @@ func (b *Board) observations(t Trial) [][]string {
 			if reports = strconv.FormatInt(summary.Reports, 10); observed.Latest == nil {
 				latest = summary.Latest
 			}
+			if summary.Text != "" {
+				latest, reports = summary.Text, "-"
+			}
 		}
 		rows = append(rows, []string{name, string(observed.Strategy), show(observed.Min), show(observed.Max), latest, reports})
 	}

@@ -26,20 +26,20 @@ func attemptOf(trial *v1beta1.Trial, pod *corev1.Pod) v1beta1.LogCheckpoint {
 		// It has been started again, and the kubelet has not said so yet.
 		primary.Restarts++
 	}
-	return v1beta1.LogCheckpoint{Pod: pod.Name, PodUID: pod.UID, Restart: primary.Restarts}
+	return v1beta1.LogCheckpoint{Pod: pod.Name, PodUID: pod.UID, Restart: primary.Restarts, Secondary: !trialspec.IsPrimaryPod(trial, pod.Labels)}
 }
 
 // allFailed reports whether the trial holds reports, and each attempt that made them has failed or been replaced.
 // Reports cannot be told apart once they are summed up, so they stay for as long as one of those attempts is sound.
-func allFailed(trial *v1beta1.Trial, pods []*corev1.Pod) bool {
+// mayBeMissing says whether an attempt is sound although its pod is not among pods.
+func allFailed(trial *v1beta1.Trial, pods []*corev1.Pod, mayBeMissing func(v1beta1.LogCheckpoint) bool) bool {
 	attempts := attemptsOf(trial)
 	return len(attempts) > 0 && !slices.ContainsFunc(attempts, func(attempt v1beta1.LogCheckpoint) bool {
 		i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return pod.UID == attempt.PodUID })
 		if i < 0 {
-			// Some controllers delete the pods of a job that has succeeded.
-			return len(trialspec.PrimaryPods(trial, pods)) == 0
+			return mayBeMissing(attempt)
 		}
 		primary, _ := triallogs.ContainerOf(pods[i], trial.Spec.PrimaryContainerName)
-		return primary.Restarts < attempt.Restart || (primary.Restarts == attempt.Restart && !primary.Unfinished)
+		return pods[i].Status.Phase != corev1.PodFailed && (primary.Restarts < attempt.Restart || (primary.Restarts == attempt.Restart && !primary.Crashed))
 	})
 }

@@ -106,13 +106,13 @@ func (s *Server) addRows(ctx context.Context, trial *v1beta1.Trial, pod *corev1.
 	}
 	attempts, attempt := attemptsOf(trial), attemptOf(trial, pod)
 	if !slices.Contains(attempts, attempt) {
-		pods, err := s.podsOf(ctx, pod, attempts)
+		pods, err := s.podsOf(ctx, pod.Namespace, attempts)
 		switch {
 		case err != nil:
 			return err
 		case pod.DeletionTimestamp != nil && len(attempts) > 0:
 			return status.Errorf(codes.FailedPrecondition, "pod %s is being deleted, and another has reported for the trial", pod.Name)
-		case allFailed(trial, pods):
+		case allFailed(trial, pods, func(v1beta1.LogCheckpoint) bool { return false }):
 			aggregate.Reset()
 			attempts = nil
 		case len(attempts) >= maxAttempts:
@@ -131,12 +131,11 @@ func (s *Server) addRows(ctx context.Context, trial *v1beta1.Trial, pod *corev1.
 	return nil
 }
 
-// podsOf returns the reporting pod, and those of the earlier attempts that are not going away.
-func (s *Server) podsOf(ctx context.Context, reporter *corev1.Pod, attempts []v1beta1.LogCheckpoint) ([]*corev1.Pod, error) {
-	pods := []*corev1.Pod{reporter}
+// podsOf returns the pods of attempts, unless they are going away.
+func (s *Server) podsOf(ctx context.Context, namespace string, attempts []v1beta1.LogCheckpoint) (pods []*corev1.Pod, err error) {
 	for _, attempt := range attempts {
 		pod := &corev1.Pod{}
-		err := s.client.Get(ctx, client.ObjectKey{Namespace: reporter.Namespace, Name: attempt.Pod}, pod)
+		err := s.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: attempt.Pod}, pod)
 		if client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("read a pod that has reported: %w", err)
 		}

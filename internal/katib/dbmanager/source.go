@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/usher/usher/internal/katib/trialmetrics"
+	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
@@ -39,9 +40,13 @@ func (c *collection) Progress(trial *v1beta1.Trial) trialmetrics.Progress {
 	if err != nil {
 		return trialmetrics.Progress{Complete: c.finished}
 	}
+	// Some controllers delete the pods of a job that has succeeded, and the leader does not look for every secondary pod.
+	crashed := allFailed(trial, c.pods, func(attempt v1beta1.LogCheckpoint) bool {
+		return attempt.Secondary || len(trialspec.PrimaryPods(trial, c.pods)) == 0
+	})
 	return trialmetrics.Progress{
 		Saved: *cmp.Or(trial.Status.Collection, &v1beta1.MetricsCollection{}), History: trial.Status.History,
-		Observation: aggregate.Progress().Observation, Crashed: allFailed(trial, c.pods), Complete: c.finished,
+		Observation: aggregate.Progress().Observation, Crashed: crashed, Complete: c.finished,
 	}
 }
 

@@ -148,3 +148,20 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAServicesValueMayBeOffOnlyByRounding(t *testing.T) {
+	for parameter, values := range map[string]map[string]bool{
+		"x double min=0.1 max=0.3 step=0.1": {"0.30000000000000004": true, "1e-1": true, "0.25": false, "0.4": false},
+		"x double min=0 max=1":              {"0.123": true, "1.01": false, "NaN": false, "": false},
+		"x int min=1 max=9":                 {"9": true, "3.0": true, "2.5": false, "10": false},
+		"x discrete 1 2.5":                  {"1.0": true, "2": false},
+		"x categorical a b":                 {"b": true, "c": false},
+	} {
+		within, _, _ := search.ParseForService(spec("own", parameter), field.NewPath("spec"))
+		for value, want := range values {
+			if got := within[0].Holds(value); got != want {
+				t.Errorf("%s holds %q: %t", parameter, value, got)
+			}
+		}
+	}
+}

@@ -67,6 +67,9 @@ func (r *Reconciler) askService(ctx context.Context, in input, key searchKey, wi
 		if err := r.clients.Client.Status().Update(ctx, stored); err != nil {
 			return search.Result{}, expectations.StaleIfChanged(fmt.Errorf("store the service's reply in the Suggestion: %w", err))
 		}
+		if len(reply.Points) > 0 {
+			r.searches.forget(client.ObjectKeyFromObject(exp))
+		}
 	}
 	var result search.Result
 	for _, assignment := range unused(stored, key.next) {

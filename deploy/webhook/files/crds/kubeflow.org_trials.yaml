@@ -246,6 +246,10 @@ spec:
                             the run being read.
                           format: int32
                           type: integer
+                        secondary:
+                          description: secondary is set if the pod has pushed reports
+                            and is not a primary pod.
+                          type: boolean
                         time:
                           description: time is the latest of the kubelet's timestamps
                             on the lines read, in RFC 3339 with nanoseconds.

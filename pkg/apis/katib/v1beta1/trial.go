@@ -198,6 +198,8 @@ type LogCheckpoint struct {
 	Time string `json:"time,omitempty"`
 	// Lines is how many lines of this run have been read, counting from the first that has that timestamp.
 	Lines int32 `json:"lines,omitempty"`
+	// Secondary is set if the pod has pushed reports and is not a primary pod.
+	Secondary bool `json:"secondary,omitempty"`
 	// Done is set once the log has been read to its end.
 	Done bool `json:"done,omitempty"`
 	// Unfinished is set if the pod failed, or was deleted before it was seen to succeed. A retry's reports then replace its own.
