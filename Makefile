@@ -25,7 +25,7 @@ help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' Makefile
 
 build: ## Write bin/webhook and bin/usher
-	go build -o bin/ ./cmd/...
+	go build -tags=grpcnotrace -o bin/ ./cmd/...
 
 demo: tools ## Watch a real API server call Usher
 	@go build -o bin/demo ./hack/demo && bin/demo

@@ -23,6 +23,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
 	"github.com/usher/usher/internal/testing/builders"
+
+	usherversion "github.com/usher/usher/internal/version"
 )
 
 const module = "github.com/usher/usher"
@@ -94,7 +96,7 @@ func parsePlatforms(list string) ([]v1.Platform, error) {
 // so that a program that is up to date is not linked again.
 func compile(ctx context.Context, platform v1.Platform, version string) ([]byte, error) {
 	program := filepath.Join("bin", "image", platform.Architecture, "webhook")
-	build := exec.CommandContext(ctx, "go", "build", "-o", program,
+	build := exec.CommandContext(ctx, "go", "build", usherversion.BuildTags, "-o", program,
 		"-ldflags", "-s -w -X "+module+"/internal/version.stamp="+version, module+"/cmd/webhook")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+platform.OS, "GOARCH="+platform.Architecture)
 	build.Stdout, build.Stderr = os.Stderr, os.Stderr

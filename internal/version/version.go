@@ -16,3 +16,7 @@ func String() string {
 	}
 	return "(devel)"
 }
+
+// BuildTags is the flag of go build for the server. It leaves out gRPC's debug pages, whose templates call methods by name.
+// The linker would then keep every exported method, and each replica would use a quarter more memory.
+const BuildTags = "-tags=grpcnotrace"

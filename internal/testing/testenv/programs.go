@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/usher/usher/internal/testing/builders"
+	"github.com/usher/usher/internal/version"
 )
 
 // Root returns the directory of the checkout. It panics if the go command cannot find the module.
@@ -33,7 +34,7 @@ var (
 // build writes to a fixed path, so that only the first test package has to link the program.
 // A test built with the race detector gets a program that has it too.
 func build(name string) (string, error) {
-	dir, args := filepath.Join(Root(), "bin", "test"), []string{"build", "-ldflags=-s -w"}
+	dir, args := filepath.Join(Root(), "bin", "test"), []string{"build", version.BuildTags, "-ldflags=-s -w"}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		dir, args = filepath.Join(Root(), "bin", "race"), append(args, "-race")
 	}
