@@ -144,11 +144,12 @@ func (p *plan) conclude() {
 	}
 	p.noteSuspension()
 	p.err, p.wait = stall.Record(&status.Conditions, failure, p.now), slowSearch
-	if errors.Is(p.failure, errStarting) {
+	switch {
+	case errors.Is(p.failure, errStarting):
 		p.wait = time.Second
-	} else if failure != nil {
+	case failure != nil:
 		p.wait = recheckStall
-	} else if p.warmStart != nil {
+	case p.warmStart != nil:
 		p.wait = batchDelay
 	}
 }
