@@ -23,7 +23,7 @@ const recheckInterval = time.Minute
 
 // plan is what to do about a schedule, in the order of its fields.
 type plan struct {
-	// counted is the old status with the ends of runs. It is stored first, because those runs may be about to expire.
+	// counted is the old status with the runs that have ended or are to be replaced. It is stored first, because those may be about to go.
 	counted outcome
 	// replaced are unfinished runs that are deleted before start is created.
 	replaced []*v1beta2.SparkApplication
@@ -128,16 +128,26 @@ func (p *plan) fire(schedule *v1beta2.ScheduledSparkApplication, runs []*v1beta2
 		}
 	case v1beta2.ConcurrencyReplace:
 		p.replaced = unfinished
-		for _, run := range unfinished {
-			// One that is being deleted was counted then.
-			if run.DeletionTimestamp.IsZero() {
-				p.status.ConsecutiveFailures++
-				p.miss(v1beta2.RunReplaced, "RunReplaced", run, fmt.Sprintf("Replaced %s, which had not finished at %s", run.Name, tick.UTC().Format(time.RFC3339)))
-			}
-		}
+		p.countReplaced(tick)
 	}
 	p.start = newRun(schedule, tick)
 	p.status.LastRun, p.status.LastRunName = metav1.NewTime(now), p.start.Name
+}
+
+// countReplaced counts each replaced run once, however often its tick is handled.
+func (p *plan) countReplaced(tick time.Time) {
+	counted, when := &p.counted.status, ", which had not finished at "+tick.UTC().Format(time.RFC3339)
+	if counted.LastResult == v1beta2.RunReplaced && strings.HasSuffix(counted.LastResultMessage, when) {
+		return
+	}
+	for _, run := range p.replaced {
+		// One that is being deleted was counted then.
+		if run.DeletionTimestamp.IsZero() {
+			counted.ConsecutiveFailures++
+			p.counted.miss(v1beta2.RunReplaced, "RunReplaced", run, "Replaced "+run.Name+when)
+		}
+	}
+	p.status.ConsecutiveFailures, p.status.LastResult, p.status.LastResultMessage = counted.ConsecutiveFailures, counted.LastResult, counted.LastResultMessage
 }
 
 func newRun(schedule *v1beta2.ScheduledSparkApplication, tick time.Time) *v1beta2.SparkApplication {

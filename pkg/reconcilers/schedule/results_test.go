@@ -35,3 +35,21 @@ func TestEndsAreCountedOnceAndInTheirOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplacedRunIsCountedOnceWhicheverWriteFails(t *testing.T) {
+	schedule := &v1beta2.ScheduledSparkApplication{Spec: v1beta2.ScheduledSparkApplicationSpec{Schedule: "@hourly", TimeZone: "UTC", ConcurrencyPolicy: "Replace"}}
+	schedule.Name, schedule.Status.NextRun = "hourly", metav1.NewTime(at(12))
+	v1beta2.SetScheduledSparkApplicationDefaults(schedule)
+	old := newRun(schedule, at(11))
+	first := decide(schedule, []*v1beta2.SparkApplication{old}, nil, at(12))
+	if len(first.counted.events) != 1 || first.status.ConsecutiveFailures != 1 {
+		t.Fatalf("got %+v before the deletion, and %+v after it", first.counted, first.outcome)
+	}
+	schedule.Status = first.counted.status
+	for failed, runs := range map[string][]*v1beta2.SparkApplication{"the deletion": {old}, "the creation": nil, "the last status": {first.start}} {
+		p := decide(schedule, runs, nil, at(12))
+		if p.status.LastResult != v1beta2.RunReplaced || p.status.ConsecutiveFailures != 1 || len(p.counted.events)+len(p.events) > 0 {
+			t.Errorf("after %s failed: got %+v and %+v", failed, p.counted, p.outcome)
+		}
+	}
+}
