@@ -23,6 +23,7 @@ func TestExamples(t *testing.T) {
 		"SparkConnect/notebooks":            "ready 2 []",
 		"Experiment/tune-pi":                "ready 3 []",
 		"Experiment/bowl":                   "unknown 0 []",
+		"Experiment/schedule":               "unknown 0 []",
 		"Experiment/broken":                 "unknown 0 []",
 	}
 	if len(got) != len(wanted) {

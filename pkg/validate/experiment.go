@@ -11,7 +11,6 @@ import (
 
 	"github.com/usher/usher/internal/katib/earlystop"
 	"github.com/usher/usher/internal/katib/search"
-	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	katib "github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -140,7 +139,7 @@ func (v *katibValidator) search(spec *katib.ExperimentSpec, path *field.Path) {
 		v.Deny(field.Forbidden(path.Child("nasConfig"), "cannot be combined with parameters: remove one of the two"))
 	}
 	var found fielderrors.List
-	if v.Full && suggestion.Images(v.Algorithms).For(spec) != "" {
+	if v.Full && spec.Algorithm != nil && v.Algorithms[spec.Algorithm.AlgorithmName] != "" {
 		_, found.Errors, found.Warnings = search.ParseForService(spec, path)
 	} else {
 		v.suggester, found.Errors, found.Warnings = search.Parse(spec, path, v.Full)
