@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +27,9 @@ import (
 // each with the chart's flags and only its own account's rights.
 
 var usherKey = client.ObjectKey{Namespace: home, Name: "usher"}
+
+// failedProbes are the many lines that a server logs while a test waits for its first certificate.
+var failedProbes = regexp.MustCompile(`.*(healthz check failed|no serving certificate has been issued yet).*\n`)
 
 func kubeconfigFlag(t *testing.T, pod corev1.PodSpec) string {
 	t.Helper()
@@ -63,7 +67,8 @@ func startProgram(t *testing.T, program string, flags ...string) *testenv.Replic
 	replica := runner.Add(t, slices.Concat(args, flags, []string{kubeconfigFlag(t, pod), "--shutdown-delay=0s"})...)
 	t.Cleanup(func() {
 		if log := replica.Log(); t.Failed() || strings.Contains(log, "forbidden") {
-			t.Errorf("the test failed, or the server lacks a right:\n%s", log[max(0, len(log)-8000):])
+			log = failedProbes.ReplaceAllString(log, "")
+			t.Errorf("the test failed, or the server lacks a right:\n%s", log[max(0, len(log)-16000):])
 		}
 	})
 

@@ -3,6 +3,7 @@
 package chart
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -196,7 +197,13 @@ func (m team) create(object client.Object) {
 func (m team) drive(name string, phase corev1.PodPhase, want spark.ApplicationStateType) {
 	m.t.Helper()
 	var driver corev1.Pod
-	testenv.Eventually(m.t, func() error { return m.get(name+"-driver", &driver) })
+	var app spark.SparkApplication
+	testenv.Eventually(m.t, func() error {
+		if err := m.get(name+"-driver", &driver); err != nil {
+			return errors.Join(err, m.get(name, &app), fmt.Errorf("%s has %+v", name, app.Status))
+		}
+		return nil
+	})
 	before := driver.DeepCopy()
 	state := map[corev1.PodPhase]corev1.ContainerState{
 		corev1.PodRunning:   {Running: &corev1.ContainerStateRunning{}},
@@ -206,7 +213,6 @@ func (m team) drive(name string, phase corev1.PodPhase, want spark.ApplicationSt
 	driver.Status.Phase, driver.Status.ContainerStatuses = phase, []corev1.ContainerStatus{{Name: spark.DriverContainerName, State: state}}
 	testenv.Must(m.t, cluster.Client.Status().Patch(m.t.Context(), &driver, client.MergeFrom(before)))
 	testenv.Eventually(m.t, func() error {
-		var app spark.SparkApplication
 		if err := m.get(name, &app); err != nil || app.Status.AppState.State == want {
 			return err
 		}
