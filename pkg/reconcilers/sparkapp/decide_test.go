@@ -167,6 +167,7 @@ func TestOnlyATerminalErrorFailsASubmission(t *testing.T) {
 		forbidden(`violates PodSecurity "restricted"`):           true,
 		apierrors.NewBadRequest("denied by policy"):              true,
 		forbidden("status unknown for quota: team"):              false,
+		forbidden("because cannot find RESTMapping for Kind X"):  false,
 		forbidden("not yet ready to handle request"):             false,
 		apierrors.NewInternalError(errors.New("webhook failed")): false,
 		apierrors.NewUnauthorized("token expired"):               false,

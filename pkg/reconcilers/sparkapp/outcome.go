@@ -37,8 +37,8 @@ func waitFor(format string, args ...any) error {
 }
 
 // temporaryForbidden is the text of a 403 that says nothing about the object:
-// it is starting, a new quota is not counted yet, or Usher's own role lacks the right.
-var temporaryForbidden = []string{"not yet ready to handle request", "status unknown for quota", "cannot create resource"}
+// it is starting, a new quota is not counted yet, the check of owners does not know a new CRD yet, or Usher's own role lacks the right.
+var temporaryForbidden = []string{"not yet ready to handle request", "status unknown for quota", "cannot find RESTMapping", "cannot create resource"}
 
 // classify turns an error in creating an object into a terminalError if a retry would not help.
 func classify(err error) error {
