@@ -28,8 +28,8 @@ import (
 
 var usherKey = client.ObjectKey{Namespace: home, Name: "usher"}
 
-// failedProbes are the many lines that a server logs while a test waits for its first certificate.
-var failedProbes = regexp.MustCompile(`.*(healthz check failed|no serving certificate has been issued yet).*\n`)
+// expectedErrors are the log lines of a server that waits for its first certificate, or for the API server to learn of a new CRD.
+var expectedErrors = regexp.MustCompile(`.*(healthz check failed|no serving certificate has been issued yet|cannot find RESTMapping).*\n`)
 
 func kubeconfigFlag(t *testing.T, pod corev1.PodSpec) string {
 	t.Helper()
@@ -66,8 +66,7 @@ func startProgram(t *testing.T, program string, flags ...string) *testenv.Replic
 	testenv.Must(t, runner.UseProgram(program))
 	replica := runner.Add(t, slices.Concat(args, flags, []string{kubeconfigFlag(t, pod), "--shutdown-delay=0s"})...)
 	t.Cleanup(func() {
-		if log := replica.Log(); t.Failed() || strings.Contains(log, "forbidden") {
-			log = failedProbes.ReplaceAllString(log, "")
+		if log := expectedErrors.ReplaceAllString(replica.Log(), ""); t.Failed() || strings.Contains(log, "forbidden") {
 			t.Errorf("the test failed, or the server lacks a right:\n%s", log[max(0, len(log)-16000):])
 		}
 	})
