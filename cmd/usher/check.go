@@ -10,7 +10,7 @@ import (
 
 	"github.com/usher/usher/internal/admission/admit"
 	"github.com/usher/usher/internal/cli/check"
-	"github.com/usher/usher/internal/katib/suggestion"
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/modes"
@@ -34,7 +34,7 @@ type checkFlags struct {
 var checkWriters = map[string]func(io.Writer, []check.Result) error{"yaml": check.WriteYAML, "json": check.WriteJSON}
 
 func newCheckCommand() *cobra.Command {
-	f := checkFlags{experiments: admit.Experiments{TrialKinds: trialspec.DefaultKinds(), Algorithms: suggestion.DefaultImages()}}
+	f := checkFlags{experiments: admit.Experiments{TrialKinds: trialspec.DefaultKinds(), Algorithms: search.DefaultImages()}}
 	cmd := &cobra.Command{
 		Use:   "check FILE|DIR|-...",
 		Short: "Admit manifests as the server would, without a cluster",
@@ -59,7 +59,7 @@ cannot be read. A ConfigMap usher-spark-defaults in the input outranks --spark-d
 	flags.BoolVar(&f.failOnWarning, "fail-on-warning", false, "Exit with 1 if any object gets a warning")
 	flags.StringVar(&f.defaultsFile, "spark-defaults", "", "A `file` with the cluster's partial application spec. With no other input, only this is checked")
 	flags.Var(&f.experiments.TrialKinds, "trial-kinds", "The kinds that a trial's job may have, each as Kind.group")
-	flags.Var(&f.experiments.Algorithms, "algorithms", suggestion.ImagesUsage)
+	flags.Var(&f.experiments.Algorithms, "algorithms", search.ImagesUsage)
 	flags.BoolVar(&f.experiments.DBManager, "db-manager", false, "Admit the Push and Custom collectors, as a server does that serves Katib's DB manager")
 	f.placement.Bind(flags)
 	f.placer.Bind(flags)

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/usher/usher/internal/admission/admit"
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/setup"
-	"github.com/usher/usher/internal/katib/suggestion"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/modes"
@@ -30,7 +30,7 @@ type experimentsFlags struct {
 	trustedSubmitters  []string
 	collectorImage     string
 	maxLogStreams      int
-	algorithms         suggestion.Images
+	algorithms         search.Images
 	algorithmMemory    resource.QuantityValue
 	storageClass       string
 	dbManager          dbManagerFlags
@@ -38,14 +38,14 @@ type experimentsFlags struct {
 
 func (f *experimentsFlags) bind(flags *pflag.FlagSet) {
 	f.mode.Bind(flags, "experiments", "Katib experiments")
-	f.trialKinds, f.algorithms, f.algorithmMemory.Quantity = trialspec.DefaultKinds(), suggestion.DefaultImages(), resource.MustParse("1Gi")
+	f.trialKinds, f.algorithms, f.algorithmMemory.Quantity = trialspec.DefaultKinds(), search.DefaultImages(), resource.MustParse("1Gi")
 	flags.StringSliceVar(&f.namespaces, "experiments-namespaces", nil, "Limit experiments to these namespaces; the default is all")
 	flags.Var(&f.trialKinds, "trial-kinds", "The kinds that a trial may be, each as Kind.group")
 	flags.BoolVar(&f.authorizeSubmitter, "authorize-submitter", true, "Admit an Experiment only if its submitter may create its trials' kind and read its template's ConfigMap")
 	flags.StringSliceVar(&f.trustedSubmitters, "trusted-submitters", nil, "Users that --authorize-submitter does not check, such as the account of a UI that checks its own users")
 	flags.StringVar(&f.collectorImage, "collector-image", "", "Usher's own image, which the File and TensorFlowEvent collectors run as a sidecar")
 	flags.IntVar(&f.maxLogStreams, "max-log-streams", 200, "The maximum number of trial logs to follow at once; the rest are polled")
-	flags.Var(&f.algorithms, "algorithms", suggestion.ImagesUsage)
+	flags.Var(&f.algorithms, "algorithms", search.ImagesUsage)
 	flags.Var(&f.algorithmMemory, "algorithm-memory", "The memory of each pod of a suggestion service")
 	flags.StringVar(&f.storageClass, "algorithm-storage-class", "", "The StorageClass of the volumes of pbt and of suggestion services; the default is the cluster's")
 	f.dbManager.bind(flags)

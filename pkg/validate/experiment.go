@@ -139,7 +139,7 @@ func (v *katibValidator) search(spec *katib.ExperimentSpec, path *field.Path) {
 		v.Deny(field.Forbidden(path.Child("nasConfig"), "cannot be combined with parameters: remove one of the two"))
 	}
 	var found fielderrors.List
-	if v.Full && spec.Algorithm != nil && v.Algorithms[spec.Algorithm.AlgorithmName] != "" {
+	if v.Full && search.Images(v.Algorithms).For(spec) != "" {
 		_, found.Errors, found.Warnings = search.ParseForService(spec, path)
 	} else {
 		v.suggester, found.Errors, found.Warnings = search.Parse(spec, path, v.Full)

@@ -14,7 +14,7 @@ import (
 	"github.com/usher/usher/internal/admission/review"
 	"github.com/usher/usher/internal/admission/routes"
 	"github.com/usher/usher/internal/katib/collector"
-	"github.com/usher/usher/internal/katib/suggestion"
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/katib/trialspec"
 	"github.com/usher/usher/internal/kube/fielderrors"
 	"github.com/usher/usher/internal/modes"
@@ -30,7 +30,7 @@ type Experiments struct {
 	TrialKinds trialspec.Kinds
 	// DBManager is set if Katib's DB manager is served. Algorithms are those that run as suggestion services.
 	DBManager  bool
-	Algorithms suggestion.Images
+	Algorithms search.Images
 	// SparkDefaults apply to trials that are Spark applications. There are none unless Usher submits those.
 	SparkDefaults defaults.Provider
 	// Client has no cache. It is nil if there is no cluster; a check that needs a cluster then gives a warning.

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/usher/usher/internal/katib"
-	"github.com/usher/usher/internal/katib/suggestion"
+	"github.com/usher/usher/internal/katib/search"
 	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -45,7 +45,7 @@ type Options struct {
 	// DBManager is set if Katib's DB manager service is served, which the Push and Custom collectors report to.
 	DBManager bool
 	// Algorithms maps the algorithms that run as suggestion services to their images. Each such pod gets AlgorithmMemory.
-	Algorithms      suggestion.Images
+	Algorithms      search.Images
 	AlgorithmMemory resource.Quantity
 	// StorageClass is that of the volumes that algorithms need. Empty means the cluster's default.
 	StorageClass string

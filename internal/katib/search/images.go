@@ -1,5 +1,4 @@
-// Package suggestion runs an algorithm that is not built in, as a pod that serves Katib's Suggestion gRPC service.
-package suggestion
+package search
 
 import (
 	"fmt"
