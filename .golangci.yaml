@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [live, peers, record, upgrade]
+  build-tags: [browser, live, peers, record, upgrade]
   allow-serial-runners: true
 linters:
   default: standard

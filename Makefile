@@ -19,7 +19,7 @@ CERT_MANAGER := hack/tools/certmanager
 SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' .ci hack)
 GENERATED = $(CRDS)/* pkg/apis/*/*/zz_generated.*.go deploy/webhook/values.schema.json docs/reference/*
 
-.PHONY: help build demo dev test test-race test-live test-peers test-upgrade test-faults fuzz bench lint crds generate verify spark-recordings image tools helm3
+.PHONY: help build demo dev ui test test-ui test-race test-live test-peers test-upgrade test-faults fuzz bench lint crds generate verify spark-recordings image tools helm3
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' Makefile
@@ -33,12 +33,18 @@ demo: tools ## Watch a real API server call Usher
 dev: tools ## Leave the demo running, with a kubeconfig
 	@go build -o bin/demo ./hack/demo && bin/demo -stay
 
+ui: tools ## Open the dashboard on the demo's control plane, with sample work
+	@go build -o bin/demo ./hack/demo && bin/demo -ui -- $(ARGS)
+
 # The e2e tests build the programs themselves, so a cached result could be stale.
 test: tools helm3 ## Run the unit tests and e2e
 	go test -count=1 -timeout 20m $(PKGS)
 
 test-race: tools helm3 ## The same, with the race detector
 	CGO_ENABLED=1 go test -race -count=1 -timeout 40m $(PKGS)
+
+test-ui: tools ## Run the dashboard's tests in Chromium
+	go test -tags browser -count=1 -timeout 20m ./e2e/ui $(ARGS)
 
 test-live: ## Run e2e/live on the cluster that KUBECONFIG names (see CONTRIBUTING.md)
 	USHER_HELM="$${USHER_HELM:-$$(hack/tool helm4)}" go test -tags live -count=1 -timeout 50m -v ./e2e/live $(ARGS)
@@ -62,12 +68,13 @@ fuzz: ## Run each fuzz target for FUZZTIME
 bench: tools ## Run the benchmarks, each beside its baseline
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 60m -v $(BENCH)
 
-lint: ## Run go vet, golangci-lint and shellcheck
-	go vet -tags live,peers,record,upgrade $(PKGS)
+lint: ## Run go vet, golangci-lint, shellcheck, ESLint and tsc
+	go vet -tags browser,live,peers,record,upgrade $(PKGS)
 	"$$(hack/tool golangci-lint)" run $(PKGS)
 	go -C $(CERT_MANAGER) vet .
 	lint=$$(hack/tool golangci-lint) && cd $(CERT_MANAGER) && "$$lint" run
 	"$$(hack/tool shellcheck)" $(SCRIPTS)
+	npm=$$(hack/tool npm) && cd internal/cli/dashboard && export PATH="$${npm%/*}:$$PATH" && npm ci --silent --ignore-scripts && npm run --silent lint
 
 crds: ## Rewrite only the files that come from pkg/apis
 	rm -rf bin/crds

@@ -45,3 +45,20 @@ func (k *kubeFlags) load() (*rest.Config, string, error) {
 	namespace, _, err := loader.Namespace()
 	return config, namespace, err
 }
+
+// forCommands returns the flags that make a suggested command reach the same cluster. It leaves out those that hold a credential.
+func (k *kubeFlags) forCommands() (flags []string) {
+	for _, flag := range [][2]string{{"--kubeconfig=", k.rules.ExplicitPath}, {"--context=", k.overrides.CurrentContext}, {"--cluster=", k.overrides.Context.Cluster}} {
+		if flag[1] != "" {
+			flags = append(flags, flag[0]+flag[1])
+		}
+	}
+	return flags
+}
+
+// pinContext acts as if --context had named the current context, if there is one.
+func (k *kubeFlags) pinContext() {
+	if config, err := k.rules.Load(); err == nil && k.overrides.CurrentContext == "" {
+		k.overrides.CurrentContext = config.CurrentContext
+	}
+}

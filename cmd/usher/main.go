@@ -56,6 +56,6 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newSparkCommand(), newTrialsCommand(), newDoctorCommand(), newReportCommand())
+	root.AddCommand(newCheckCommand(), newSparkCommand(), newTrialsCommand(), newDoctorCommand(), newReportCommand(), newWhyCommand(), newUICommand())
 	return root
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -22,19 +21,17 @@ import (
 	"github.com/usher/usher/internal/kube/manifest"
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/placement/imagearch"
-	"github.com/usher/usher/internal/placement/placer"
 )
 
 var reportFormats = []string{"table", "json", "csv"}
 
 type reportFlags struct {
 	kube          *kubeFlags
-	placement     placer.Flags
+	lookups       lookupFlags
 	arch          archfilter.Architecture
 	output        string
 	defaultsFile  string
 	allNamespaces bool
-	offline       bool
 	blockersOnly  bool
 	failOnBlocked bool
 	failOnUnknown bool
@@ -57,16 +54,11 @@ Without files, it reads the cluster and writes nothing there. Usher does not nee
 	}
 	flags := cmd.Flags()
 	f.kube = bindKubeFlags(flags, "Namespace to report on (default the context's namespace, or all namespaces in the files)")
-	f.placement.Bind(flags)
-	// These do not affect a report. They are accepted so that the server, check and report can share one list of flags.
-	for _, name := range []string{"weight", "fallback-arch", "tolerate-arm", "gke-autopilot", "tag-ttl"} {
-		flags.Lookup(name).Hidden = true
-	}
+	f.lookups.bind(flags)
 	flags.Var(&f.arch, "arch", "Architecture to move to")
 	flags.StringVarP(&f.output, "output", "o", "table", "Output `FORMAT`: table, json or csv")
 	flags.StringVar(&f.defaultsFile, "spark-defaults", "", "A `file` with the cluster's partial application spec (default that of the installed Usher, or none for files)")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Report on every namespace")
-	flags.BoolVar(&f.offline, "offline", false, "Contact no registry: every image without an override is unknown")
 	flags.BoolVar(&f.blockersOnly, "blockers", false, "In a table or CSV, list the blocking images instead of the workloads")
 	flags.BoolVar(&f.failOnBlocked, "fail-on-blocked", false, "Exit with 1 if a workload is blocked")
 	flags.BoolVar(&f.failOnUnknown, "fail-on-unknown", false, "Exit with 1 if a workload is unknown")
@@ -137,7 +129,7 @@ func (f *reportFlags) scope(namespace string) string {
 }
 
 func (f *reportFlags) resolve(ctx context.Context, images *archreport.Images, secrets imagearch.SecretGetter) error {
-	p, err := f.placement.ForCommandLine(f.offline, secrets)
+	p, err := f.lookups.newPlacer(secrets)
 	if err != nil || images.Len() == 0 {
 		return err
 	}
@@ -150,13 +142,8 @@ func (f *reportFlags) resolve(ctx context.Context, images *archreport.Images, se
 		progressbar.OptionShowCount(),
 		progressbar.OptionClearOnFinish(),
 	)
-	// Images count as placement would count them once the cluster has the architecture.
-	architectures := p.Policy.Architectures.With(string(f.arch))
-	lookUp := func(ctx context.Context, pod *corev1.Pod) []archfilter.ImageArch {
-		return architectures.Widen(p.Resolver.GetPodArchitectures(ctx, pod, p.Policy.Overrides), archfilter.OS(&pod.Spec))
-	}
 	// An error in drawing the progress bar must not fail the report.
-	return images.Resolve(ctx, lookUp, func() { _ = bar.Add(1) })
+	return images.Resolve(ctx, archreport.LookUpFor(p, string(f.arch)), func() { _ = bar.Add(1) })
 }
 
 func (f *reportFlags) write(w io.Writer, report *archreport.Report) error {

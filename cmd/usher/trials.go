@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/usher/usher/internal/cli/dashboard"
 	"github.com/usher/usher/internal/cli/leaderboard"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
@@ -154,7 +155,7 @@ func (f *trialsFlags) write(cmd *cobra.Command, source *leaderboard.Source, boar
 		}
 	}
 	if f.html == toStdout {
-		return board.WriteHTML(cmd.OutOrStdout())
+		return dashboard.WriteSaved(cmd.OutOrStdout(), board)
 	}
 	write, footnote := boardFormats[f.output].trials, board.Matters()
 	switch {
@@ -178,7 +179,7 @@ func (f *trialsFlags) write(cmd *cobra.Command, source *leaderboard.Source, boar
 		return nil
 	}
 	var page bytes.Buffer
-	if err := board.WriteHTML(&page); err != nil {
+	if err := dashboard.WriteSaved(&page, board); err != nil {
 		return err
 	}
 	return os.WriteFile(f.html, page.Bytes(), 0o666)

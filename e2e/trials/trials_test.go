@@ -83,8 +83,8 @@ func TestWatchingAnExperimentToItsEnd(t *testing.T) {
 
 	html, err := os.ReadFile(page)
 	must(t, err)
-	if strings.Count(string(html), "<polyline") != 5 || trials(t, namespace, nil, "tune", "--html").stdout != string(html) {
-		t.Errorf("the file differs from stdout, or lacks a line for each trial:\n%s", html)
+	if strings.Count(string(html), `"state":"Succeeded","ended":true`) != 5 || !strings.Contains(string(html), "\n1     "+best) || trials(t, namespace, nil, "tune", "--html").stdout != string(html) {
+		t.Errorf("the file differs from stdout, or lacks the trials:\n%s", html)
 	}
 	records, err := csv.NewReader(strings.NewReader(trials(t, namespace, nil, "tune", "-o", "csv").stdout)).ReadAll()
 	if err != nil || len(records) != 6 || records[1][1] != best {

@@ -1,4 +1,5 @@
 // Command demo runs Usher behind a real API server, applies examples/ and shows the result for each.
+// With -ui it runs sample work instead, and shows that in the dashboard.
 package main
 
 import (
@@ -10,31 +11,35 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/usher/usher/internal/testing/samples"
 	"github.com/usher/usher/internal/testing/testenv"
-	"github.com/usher/usher/internal/testing/testregistry"
 )
 
 func main() {
 	stay := flag.Bool("stay", false, "keep running until interrupted")
+	ui := flag.Bool("ui", false, "run the samples instead of the examples, and open the dashboard; other arguments go to usher ui")
 	flag.Parse()
-	if err := run(*stay); err != nil {
+	if err := run(*stay, *ui); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
-func run(stay bool) (err error) {
+func run(stay, ui bool) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
 	fmt.Println("Starting an API server, a registry and Usher...")
-	registry, mirrorFlags := testregistry.StartForExamples()
+	registry, mirrorFlags := samples.Registry()
 	defer registry.Close()
 	cluster, err := testenv.Start(testenv.Options{})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
+	if ui {
+		return showDashboard(ctx, cluster, mirrorFlags)
+	}
 	examples, err := readExamples(ctx, cluster.Client)
 	if err != nil {
 		return err

@@ -14,12 +14,21 @@ import (
 	"github.com/usher/usher/internal/cli/workloads"
 	"github.com/usher/usher/internal/placement/archfilter"
 	"github.com/usher/usher/internal/placement/imagearch"
+	"github.com/usher/usher/internal/placement/placer"
 )
 
 const parallelLookups = 16
 
 // LookUp returns the architectures of a pod's images, except the ignored ones.
 type LookUp func(context.Context, *corev1.Pod) []archfilter.ImageArch
+
+// LookUpFor counts images as placement would count them once the cluster has the architecture.
+func LookUpFor(p *placer.Placer, arch string) LookUp {
+	architectures := p.Policy.Architectures.With(arch)
+	return func(ctx context.Context, pod *corev1.Pod) []archfilter.ImageArch {
+		return architectures.Widen(p.Resolver.GetPodArchitectures(ctx, pod, p.Policy.Overrides), archfilter.OS(&pod.Spec))
+	}
+}
 
 // Images is the distinct images of some workloads.
 type Images struct {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +11,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/net/html"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"pgregory.net/rapid"
 
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
@@ -126,7 +123,7 @@ func TestJSONOfAMaximum(t *testing.T) {
 
 func TestAnEmptyExperiment(t *testing.T) {
 	b := New(&v1beta1.Experiment{}, nil, start)
-	if !strings.Contains(written(t, b.WriteJSON), `"trials": []`) || !strings.Contains(written(t, b.WriteHTML), "nothing to plot") {
+	if !strings.Contains(written(t, b.WriteJSON), `"trials": []`) || b.Sheet().Trials == nil {
 		t.Error("the output does not say that there is no trial")
 	}
 }
@@ -168,66 +165,20 @@ func TestProgress(t *testing.T) {
 	}
 }
 
-func TestPlots(t *testing.T) {
-	b := New(newExperiment(), someTrials(), start)
-	// Trials 1, 3 and 4 of 7 each set a record, from 10 at the top to the least at the bottom.
-	if h := b.history(); h.Best != "M90 40H410V65.7H570V300H1050" || len(h.Dots) != 4 || len(h.Failures) != 1 {
-		t.Errorf("got the path %s, %d dots and %d crosses", h.Best, len(h.Dots), len(h.Failures))
+func TestSheet(t *testing.T) {
+	trials := someTrials()
+	trials[4].Status.History = &v1beta1.History{Curves: []v1beta1.Curve{{Name: "epoch", Points: "1,0,1 2,9,NaN"}}}
+	b := New(newExperiment(), trials, start)
+	sheet := b.Sheet()
+	want := SheetTrial{
+		Name: "tune-3", Number: 4, Rank: 1, State: v1beta1.TrialSucceeded, Ended: true, Start: trials[4].Status.StartTime, End: trials[4].Status.CompletionTime,
+		Metrics: []*float64{new(-0.123456789012), new(5.0)}, Parameters: []string{"1", "adam"}, Curves: []string{"", "1,0,1 2,9,NaN"},
 	}
-	var lines []string
-	for _, line := range b.coordinates().Lines {
-		lines = append(lines, line.Class+": "+line.Points)
+	axes := []SheetParameter{{Name: "rate", Range: []float64{0.001, 1}, Log: true}, {Name: "solver", List: []string{"sgd", "adam"}}}
+	if diff := cmp.Diff(want, sheet.Trials[0]) + cmp.Diff(axes, sheet.Parameters); diff != "" || sheet.Selected != nil {
+		t.Errorf("%v is selected: %s", sheet.Selected, diff)
 	}
-	if diff := cmp.Diff([]string{
-		"failed: 90,100.6 540,300 990,316", ": 90,126.7 540,170 990,40", ": 90,300 540,40 990,65.7", "stopped: 90,213.3 540,300 990,65.7", "best: 90,40 540,170 990,300",
-	}, lines); diff != "" {
-		t.Error(diff)
+	if err := b.Select(Selection{Sort: "-number", Top: 2}); err != nil || !slices.Equal(b.Sheet().Selected, []int{7, 6}) || len(b.Sheet().Trials) != 7 {
+		t.Errorf("got %+v, %v", b.Sheet(), err)
 	}
-}
-
-func TestUsersTextStaysTextInThePage(t *testing.T) {
-	const text = `</title></text></svg></td><script>alert(1)</script><img src="x" onerror='y'>{{.}}&amp;`
-	markup := func(word string) (elements []string, cells []string) {
-		exp := newExperiment()
-		exp.Spec.Algorithm.AlgorithmName, exp.Spec.Objective.AdditionalMetricNames[0] = word, word
-		exp.Spec.Parameters = append(exp.Spec.Parameters, v1beta1.ParameterSpec{Name: word})
-		exp.Status.Conditions.Finish(v1beta1.ExperimentFailed, word, word, start)
-		root, err := html.Parse(strings.NewReader(written(t, New(exp, []*v1beta1.Trial{newTrial(0, v1beta1.TrialSucceeded, "1", word, word)}, start).WriteHTML)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for node := range root.Descendants() {
-			if node.Type == html.ElementNode {
-				elements = append(elements, fmt.Sprint(node.Data, node.Attr))
-			} else if node.Parent.Data == "td" {
-				cells = append(cells, node.Data)
-			}
-		}
-		return elements, cells
-	}
-	plain, _ := markup("word")
-	hostile, cells := markup(text)
-	if diff := cmp.Diff(plain, hostile); diff != "" {
-		t.Errorf("the text changed the markup: %s", diff)
-	}
-	if !slices.Contains(cells, text) {
-		t.Errorf("no cell holds the text as it was: %q", cells)
-	}
-}
-
-func TestAnyNumbersFitAScale(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, math.MaxFloat64, -math.MaxFloat64, 5e-324})), 1, 3).Draw(t, "values")
-		s := scaleOver(values, rapid.Bool().Draw(t, "log"))
-		ticks := s.ticks(rapid.Bool().Draw(t, "whole"), func(position float64) float64 { return position })
-		if len(ticks) == 0 || len(ticks) > maxTicks {
-			t.Fatalf("got the ticks %v", ticks)
-		}
-		for _, v := range values {
-			ticks = append(ticks, tick{At: s.position(v)})
-		}
-		if slices.ContainsFunc(ticks, func(m tick) bool { return !(m.At >= 0 && m.At <= 1) }) {
-			t.Fatalf("off the scale: %v", ticks)
-		}
-	})
 }

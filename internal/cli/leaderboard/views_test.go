@@ -51,8 +51,8 @@ func TestSelect(t *testing.T) {
 				got += strings.TrimPrefix(trial.Name, "tune-")
 			}
 		}
-		if got != want || len(b.history().Dots) != 4 {
-			t.Errorf("%+v: got %s and %d dots, want %s and all", selection, got, len(b.history().Dots), want)
+		if got != want || len(b.Sheet().Trials) != 7 {
+			t.Errorf("%+v: got %s and %d trials to plot, want %s and all", selection, got, len(b.Sheet().Trials), want)
 		}
 	}
 }
@@ -112,9 +112,6 @@ func TestTenParametersFitAScreen(t *testing.T) {
 	if wide := written(t, b.WriteWideTable); !strings.Contains(wide, "0.0012345678901234567  "+models[0]) {
 		t.Errorf("got %s", wide)
 	}
-	if ticks := b.coordinates().Axes[1].Ticks; ticks[0].Label != "micros…e-mnli" || ticks[1].Label != "micros…-squad" {
-		t.Errorf("got %+v", ticks)
-	}
 }
 
 func TestRoundingKeepsValuesApart(t *testing.T) {
@@ -138,7 +135,7 @@ func TestImportance(t *testing.T) {
 		9:  "Importance: there are too few trials to tell: 9 have a result, and it takes 15",
 	} {
 		b := New(newExperiment(), trials[:count], start)
-		if err := b.Analyse(t.Context()); err != nil || b.Matters() != want || strings.Contains(written(t, b.WriteHTML), "<meter") != (count == 40) {
+		if err := b.Analyse(t.Context()); err != nil || b.Matters() != want || (b.Sheet().Importance.Shares != nil) != (count == 40) {
 			t.Errorf("got %q, want %q, and a page that agrees", b.Matters(), want)
 		}
 	}

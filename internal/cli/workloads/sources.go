@@ -49,10 +49,7 @@ var (
 // not list is a warning, and it is an error only if the user may list no kind.
 // If sparkDefaults is nil, those of the installed Usher apply.
 func InCluster(ctx context.Context, client dynamic.Interface, namespace string, sparkDefaults *spark.SparkApplicationSpec) (Found, error) {
-	c := newCollector(configMapsOf(client), sparkDefaults)
-	if sparkDefaults == nil {
-		c.clusterDefaults = sync.OnceValues(func() (*spark.SparkApplicationSpec, error) { return installedDefaults(ctx, client) })
-	}
+	c := clusterCollector(ctx, client, sparkDefaults)
 	var forbidden error
 	listedAny := false
 	for _, resource := range listed {
@@ -75,6 +72,14 @@ func InCluster(ctx context.Context, client dynamic.Interface, namespace string, 
 		return Found{}, forbidden
 	}
 	return c.finish(), nil
+}
+
+func clusterCollector(ctx context.Context, client dynamic.Interface, sparkDefaults *spark.SparkApplicationSpec) *collector {
+	c := newCollector(configMapsOf(client), sparkDefaults)
+	if sparkDefaults == nil {
+		c.clusterDefaults = sync.OnceValues(func() (*spark.SparkApplicationSpec, error) { return installedDefaults(ctx, client) })
+	}
+	return c
 }
 
 // configMapsOf reads each ConfigMap once, when a workload names it.

@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"testing"
 
 	"k8s.io/utils/ptr"
 
@@ -54,9 +53,18 @@ func (c *Container) Arg(name string) string {
 	return ""
 }
 
+// TB is the part of testing.TB that a node needs, so that the demo can run one too.
+type TB interface {
+	Context() context.Context
+	Cleanup(func())
+	Helper()
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
 // Node runs the Jobs of one namespace.
 type Node struct {
-	t       testing.TB
+	t       TB
 	client  kubernetes.Interface
 	name    string
 	program Program
@@ -71,7 +79,7 @@ type Node struct {
 }
 
 // Start runs every Job that appears in the namespace with program, until the test ends.
-func Start(t testing.TB, config *rest.Config, namespace string, program Program) *Node {
+func Start(t TB, config *rest.Config, namespace string, program Program) *Node {
 	t.Helper()
 	config = rest.CopyConfig(config)
 	config.QPS = -1
