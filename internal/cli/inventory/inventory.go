@@ -4,7 +4,9 @@ package inventory
 import (
 	"context"
 	"fmt"
+	"net/http"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -12,7 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
+	"k8s.io/apimachinery/pkg/watch"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -35,6 +39,8 @@ var (
 	Experiment  = katib.GroupVersion.WithKind("Experiment")
 	Trial       = katib.GroupVersion.WithKind("Trial")
 )
+
+var ownKinds = kube.CustomScheme()
 
 // Form is the Go type in which objects are read.
 type Form int
@@ -81,19 +87,20 @@ func NotInstalled(err error) bool { return meta.IsNoMatchError(err) || apierrors
 // Cluster is a Lister that makes a request for each query.
 type Cluster struct {
 	client client.WithWatch
-	root   rest.Interface
+	// root has no guard against objects that cannot be decoded.
+	root rest.Interface
 }
 
 // New makes no request yet.
 func New(config *rest.Config) (*Cluster, error) {
-	config = stored.Guard(config)
+	config = rest.CopyConfig(config)
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	server, err := discovery.NewDiscoveryClientForConfig(config)
+	core, err := corev1client.NewForConfig(config)
 	if err != nil {
 		return nil, err
 	}
-	c, err := client.NewWithWatch(config, client.Options{Scheme: kube.Scheme()})
-	return &Cluster{c, server.RESTClient()}, err
+	c, err := client.NewWithWatch(stored.Guard(config), client.Options{Scheme: kube.Scheme()})
+	return &Cluster{c, core.RESTClient()}, err
 }
 
 // Get reads one object, which takes no right to list.
@@ -118,6 +125,21 @@ func (c *Cluster) List(ctx context.Context, query Query) (objects []client.Objec
 func (c *Cluster) page(ctx context.Context, query Query, options metav1.ListOptions) (client.ObjectList, error) {
 	list := c.emptyList(query)
 	return list, c.client.List(ctx, list, query.options(options))
+}
+
+func (c *Cluster) watch(ctx context.Context, query Query, options metav1.ListOptions) (watch.Interface, error) {
+	object, err := ownKinds.New(query.Kind)
+	if err != nil || query.Form != Typed {
+		return c.client.Watch(ctx, c.emptyList(query), query.options(options))
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(query.Kind)
+	options.Watch = true
+	body, err := c.root.Get().AbsPath("/apis", resource.Group, resource.Version).Namespace(query.Namespace).Resource(resource.Resource).
+		VersionedParams(query.options(options).Raw, clientscheme.ParameterCodec).SetHeader("Accept", "application/json").Stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return watch.NewStreamWatcherWithLogger(logr.Discard(), stored.Events(body, ownKinds, object), apierrors.NewClientErrorReporter(http.StatusInternalServerError, "GET", "")), nil
 }
 
 func (q Query) options(raw metav1.ListOptions) *client.ListOptions {

@@ -129,7 +129,7 @@ func (f *feed) run(ctx context.Context, cluster *Cluster, query Query) {
 			return cluster.page(ctx, query, options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			events, err := cluster.client.Watch(ctx, cluster.emptyList(query), query.options(options))
+			events, err := cluster.watch(ctx, query, options)
 			if err != nil {
 				// A reflector would retry a refused connection by itself, ever more slowly, if it knew it for one.
 				return nil, errors.New(err.Error())

@@ -33,6 +33,7 @@ var parameters = []katib.ParameterSpec{
 func Tuning(namespace, name string, budget int32) *katib.Experiment {
 	exp := builders.Experiment(namespace, name, budget, 6)
 	exp.Spec.Objective.AdditionalMetricNames = []string{"accuracy"}
+	exp.Spec.Objective.MetricStrategies = []katib.MetricStrategy{{Name: "accuracy", Value: katib.ExtractByMax}}
 	exp.Spec.Parameters, exp.Spec.TrialTemplate.TrialParameters = parameters, nil
 	command := []any{"train"}
 	for _, p := range parameters {

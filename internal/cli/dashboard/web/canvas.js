@@ -22,9 +22,22 @@ import { h } from "./dom.js";
 /** The canvas reaches this many pixels past its frame, for marks on the edge and off the scale. */
 const MARGIN = 28;
 const REACH = 10;
+/** While a filter changes, only about this many of its marks are drawn. The rest follow when it has rested for SKETCH_TIME. */
+const SKETCH = 400;
+const SKETCH_TIME = 200;
 
 /** @type {WeakMap<Element, Layers>} */
 const layersOf = new WeakMap();
+
+/** @type {Map<string, string>} Reading a style in the middle of a render would make the browser work them all out again. */
+const colors = new Map();
+
+/** @param {string} name */
+function colorOf(name) {
+  const color = colors.get(name) || getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+  colors.set(name, color);
+  return color;
+}
 
 /** Marks must be the same array for as long as they are the same, which saves drawing them again. @param {Mark[]} marks @param {Scene} scene */
 export function canvas(marks, scene) {
@@ -40,8 +53,12 @@ export function canvas(marks, scene) {
 const sizes = new ResizeObserver((entries) => entries.forEach(({ target, contentRect }) => layersOf.get(target)?.resize(contentRect)));
 const sight = new IntersectionObserver((entries) => entries.forEach(({ target, isIntersecting }) => layersOf.get(target)?.reveal(isIntersecting)));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  colors.clear();
   for (const element of document.querySelectorAll(".layers")) layersOf.get(element)?.resize(element.getBoundingClientRect());
 });
+
+/** @param {Mark[] | undefined} a @param {Mark[]} b */
+const alike = (a, b) => a === b || (a?.length === b.length && b.every((mark, i) => mark.points === a[i].points && mark.color === a[i].color));
 
 /** The lowest layer has all marks, and only fades under a filter. So a brush draws just the marks that match. */
 class Layers {
@@ -51,6 +68,7 @@ class Layers {
   /** @type {SheetTrial | null} */ pointed = null;
   size = { width: 0, height: 0 };
   visible = false;
+  finishing = 0;
 
   /** @param {HTMLElement} element */
   constructor(element) {
@@ -87,9 +105,16 @@ class Layers {
     if (!this.scene || !this.visible || !this.size.width) return;
     const { matching, chosen } = this.scene;
     this.canvases[0].className = matching ? "faded" : "";
+    const passing = matching ? this.marks.filter(({ trial }) => !trial || matching.has(trial)) : [];
+    clearTimeout(this.finishing);
+    if (passing.length > SKETCH && this.drawn[0] === this.marks && !alike(this.drawn[1], passing)) {
+      this.draw(1, passing.filter(({ trial, bold }) => !trial || bold || trial.number % Math.ceil(passing.length / SKETCH) === 0));
+      this.finishing = setTimeout(() => this.draw(1, passing), SKETCH_TIME);
+    } else {
+      this.draw(1, passing);
+    }
     this.draw(0, this.marks);
-    this.draw(1, matching ? this.marks.filter(({ trial }) => !trial || matching.has(trial)) : []);
-    this.draw(2, this.marks.flatMap((mark) => {
+    this.draw(2, (chosen.size > 0 || this.pointed ? this.marks : []).flatMap((mark) => {
       const color = mark.trial && (chosen.get(mark.trial) ?? (mark.trial.name === this.pointed?.name && "ink"));
       return color ? [{ ...mark, color, bold: true }] : [];
     }));
@@ -97,30 +122,34 @@ class Layers {
 
   /** @param {number} layer @param {Mark[]} marks */
   draw(layer, marks) {
-    const before = this.drawn[layer];
-    if (before?.length === marks.length && marks.every((mark, i) => mark.points === before[i].points && mark.color === before[i].color)) return;
+    const unchanged = alike(this.drawn[layer], marks);
     this.drawn[layer] = marks;
+    if (unchanged) return;
     const [{ width, height }, target] = [this.size, this.canvases[layer]];
-    target.width = marks.length && Math.round((width + 2 * MARGIN) * devicePixelRatio);
-    target.height = marks.length && Math.round((height + 2 * MARGIN) * devicePixelRatio);
+    const [columns, rows] = [width, height].map((size) => marks.length && Math.round((size + 2 * MARGIN) * devicePixelRatio));
+    if (target.width !== columns || target.height !== rows) Object.assign(target, { width: columns, height: rows });
     const pen = target.getContext("2d");
-    if (!pen) return;
+    if (!pen || marks.length === 0) return;
+    pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(MARGIN, MARGIN);
-    const style = getComputedStyle(this.element);
-    const colors = new Map([...new Set(marks.map(({ color }) => color))].map((name) => [name, style.getPropertyValue(`--${name}`)]));
-    const crowded = marks.length > 300;
-    for (const mark of marks) {
-      pen.strokeStyle = pen.fillStyle = colors.get(mark.color) ?? "";
-      pen.globalAlpha = mark.bold ? 1 : crowded ? 0.45 : 0.8;
-      // A line of one device pixel is drawn several times faster than a wider one.
-      pen.lineWidth = mark.bold ? 2.25 : marks.length > 100 ? 1 / devicePixelRatio : 1.25;
-      trace(pen, mark, width, height, mark.bold ? 4.5 : crowded ? 2 : 3);
-    }
+    const crowded = marks.length > 200;
+    marks.forEach((mark, i) => {
+      if (mark.color !== marks[i - 1]?.color || mark.bold !== marks[i - 1].bold) {
+        pen.strokeStyle = pen.fillStyle = colorOf(mark.color);
+        pen.globalAlpha = mark.bold ? 1 : crowded ? 0.45 : 0.8;
+        // A line of one device pixel is drawn several times faster than a wider one.
+        pen.lineWidth = mark.bold ? 2.25 : marks.length > 100 ? 1 / devicePixelRatio : 1.25;
+      }
+      // So is a square, which at this size looks the same as a dot.
+      if (crowded && mark.shape === "dot" && !mark.bold) pen.fillRect(Math.round(mark.points[0] * width - 1.5), Math.round((1 - mark.points[1]) * height - 1.5), 3, 3);
+      else trace(pen, mark, width, height, mark.bold ? 4.5 : crowded ? 2 : 3);
+    });
   }
 
   /** Highlights and names the trial nearest to the pointer. @param {PointerEvent} [event] */
   point(event) {
+    if (!event && !this.pointed) return;
     const box = this.element.getBoundingClientRect();
     let [nearest, least] = [/** @type {SheetTrial | null} */ (null), REACH];
     for (const mark of event ? this.marks : []) {

@@ -39,25 +39,27 @@ export function render(root, content) {
   }
 }
 
-/** @param {Child} child @returns {(Part | string)[]} */
-function flatten(child) {
-  if (Array.isArray(child)) return child.flatMap(flatten);
+/** @param {Child} child @param {(Part | string)[]} flat */
+function flatten(child, flat = []) {
+  if (Array.isArray(child)) child.forEach((inner) => flatten(inner, flat));
   // What is left out still takes a place, so that its siblings keep theirs.
-  if (child === false || child === null || child === undefined) return [""];
-  return [typeof child === "number" ? String(child) : child];
+  else flat.push(typeof child === "number" ? String(child) : child || "");
+  return flat;
 }
 
 /** @param {HTMLElement} parent @param {Child[]} content */
 function updateChildren(parent, content) {
   /** @param {Node} node */
   const keyOf = (node) => rendered.get(node)?.props.key;
-  const keyed = new Map([...parent.children].map((element) => [keyOf(element), element]));
+  const children = flatten(content);
+  const anyKey = children.some((child) => typeof child !== "string" && child.props.key !== undefined);
+  const keyed = anyKey ? new Map([...parent.children].map((element) => [keyOf(element), element])) : undefined;
   let next = parent.firstChild;
-  for (const child of flatten(content)) {
+  for (const child of children) {
     const key = typeof child === "string" ? undefined : child.props.key;
     const free = next && keyOf(next) === undefined ? next : undefined;
-    const old = key === undefined ? free : keyed.get(key);
-    keyed.delete(key);
+    const old = key === undefined ? free : keyed?.get(key);
+    keyed?.delete(key);
     const node = typeof child === "string" ? updateText(old, child) : updateElement(old, child);
     if (node === next) {
       next = node.nextSibling;
@@ -85,6 +87,7 @@ function updateText(old, text) {
 /** @param {ChildNode | undefined} old @param {Part} part */
 function updateElement(old, part) {
   const earlier = old && rendered.get(old);
+  if (old && earlier === part) return old;
   const reusable = old instanceof HTMLElement && earlier?.tag === part.tag && !earlier.props.manage === !part.props.manage;
   const element = reusable ? old : document.createElement(part.tag);
   const before = reusable ? earlier.props : {};

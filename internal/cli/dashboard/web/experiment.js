@@ -96,7 +96,7 @@ export function experiment(sheet, importance, nameOf) {
     [["best", "Best"], ["rank1", "Better"], ["rank4", "Worse"], ["running", "Running"], ["lost", "No result"]].map(([color, label]) =>
       h("span", {}, h("i.swatch", { style: { background: `var(--${color})` } }), label)));
   return [
-    progress(model, nameOf),
+    model.keep("progress", () => progress(model, nameOf)),
     h("div.columns", {}, curvesCard(model, scene), card("Best so far", null, bestSoFar(model, scene))),
     card("Parallel coordinates", [
       h("span.note", { attrs: { role: "status" } }, `${matching ? `${matching.length.toLocaleString("en")} of ` : ""}${counted(sheet.trials.length, "trial")}`),

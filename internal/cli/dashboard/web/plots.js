@@ -24,14 +24,16 @@ const titled = (name, of, width) => `${shorten(name, width)}${of.log ? " (log)" 
 
 /** @param {Figure} figure @param {string} xName @param {string} yName @param {Scene} scene */
 function plot({ x, y, marks }, xName, yName, scene, small = false) {
-  const [mostTicks, letters] = small ? [4, 24] : [7, 44];
-  const ticks = x.ticks.filter((_, i) => i % Math.ceil(x.ticks.length / mostTicks) === 0);
+  // The letters that fit under the frame.
+  const letters = small ? 28 : 44;
+  const widest = Math.min(8, Math.max(...x.ticks.map(({ label }) => label.length)));
+  const ticks = x.ticks.filter((_, i) => i % Math.ceil((x.ticks.length * (widest + 1)) / letters) === 0);
   return h("figure.plot", { attrs: { role: "img", "aria-label": `${yName} against ${xName}` } },
     h("span.y-title", { attrs: { title: yName } }, titled(yName, y, letters)),
     h("div.frame", {},
       h("div", {}, y.ticks.map(({ at, label }) => h("span.y-tick", { style: { bottom: percent(at) } }, h("span", {}, label)))),
       h("div", {}, ticks.map(({ at, label }) =>
-        h("span.x-tick", { style: { left: percent(at) }, attrs: { title: label } }, shorten(label, Math.max(7, Math.floor(letters / ticks.length)))))),
+        h("span.x-tick", { style: { left: percent(at) }, attrs: { title: label } }, shorten(label, Math.max(8, Math.floor(letters / ticks.length) - 1))))),
       canvas(marks, scene)),
     h("span.x-title", { attrs: { title: xName } }, titled(xName, x, letters)));
 }

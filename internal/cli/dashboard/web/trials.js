@@ -58,7 +58,7 @@ export function trialTable(model, trials, nameOf) {
       h("label", {}, h("input", { checked: !hidden.includes(id), attrs: { type: "checkbox" }, on: { change: () => view.toggle("hide", id) } }), shorten(title, 36)))));
   const save = h("button", { on: { click: () => saveCSV(`${model.sheet.name}.csv`, sorted(trials, columns), columns) } }, "Export CSV");
   return card("Trials", [search("Filter by name or value"), menu, save],
-    stateFilter(model.sheet.trials.flatMap(statesOf)),
+    stateFilter(model.keep("states", () => model.sheet.trials.flatMap(statesOf))),
     table(trials, columns, { label: "Table of trials", key: (trial) => trial.name, none: "No trial passes the filters." }));
 }
 
