@@ -66,7 +66,7 @@ func TestWhy(t *testing.T) {
 		{"job/done", 0, []string{"Nothing is wrong with Job", "completed"}},
 		{"experiment/done", 0, []string{"Nothing is wrong with Experiment"}},
 		{"pod/gated", 0, []string{"is waiting", "The scheduling gate example.com/hold"}},
-		{"deploy/pinned", 1, []string{"is stuck", "Pod pinned-", "Usher added a node affinity for amd64", "why/amd64:1 is built for amd64, ppc64le", "Nodes were not checked"}},
+		{"deploy/pinned", 1, []string{"is stuck", "Pod pinned-", "pod's own selector", "Usher added a node affinity for amd64", "why/amd64:1 is built for amd64, ppc64le", "Nodes were not checked"}},
 		{"pod/foreign", 1, []string{"Usher could not place it", `why/s390x:1" has s390x`, "Build every image"}},
 		{"pod/huge", 1, []string{"Insufficient cpu", "Lower the pod's requests"}},
 		{"sts/no-image", 1, []string{"Pod no-image-0: Container main cannot start", "why/absent:1", "Check the image's name"}},

@@ -199,7 +199,7 @@ func TestAwkwardExperiments(t *testing.T) {
 		"no result": {builders.Experiment(namespace, "lost", 5, 1), 5, func(int, func(string) string) []float64 { return nil }, []string{"No trial has a result yet", "No report of loss"}},
 		"outlier": {builders.Experiment(namespace, "outlier", 30, 1), 30, func(i int, value func(string) string) []float64 {
 			return map[bool][]float64{false: slope(i, value), true: {1e300, 1e12, 4e9}}[i == 7]
-		}, []string{"drawn at the edge (1 trial)"}},
+		}, []string{"A triangle is far off the scale (1 trial)", "far off\n"}},
 		"NaN": {builders.Experiment(namespace, "nan", 12, 1), 12, func(i int, value func(string) string) []float64 {
 			return [][]float64{slope(i, value), {-0.2, 1.5, math.NaN()}, {math.NaN()}, {1, math.Inf(1), 0.7}}[i%4]
 		}, []string{"went on to NaN or infinity", "Diverged", "A cross has no result"}},

@@ -68,6 +68,7 @@ func review(t *testing.T, page *browser.Page, name string) {
 		}
 		// A plot is drawn only while it is in sight.
 		page.Resize(width, min(browser.Eval[int64](page, "Math.ceil(document.querySelector('main').getBoundingClientRect().bottom + scrollY)"), 6000))
+		browser.Eval[bool](page, "(scrollTo(0, 0), true)")
 		for _, scheme := range []string{"dark", "light"} {
 			page.UseScheme(scheme)
 			if page.Frames(); *screenshots != "" {

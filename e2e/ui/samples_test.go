@@ -94,7 +94,7 @@ func TestTheSamples(t *testing.T) {
 	t.Run("architectures", func(t *testing.T) {
 		page := visit(t, "/architectures?ns=shop")
 		page.Await(section("Ready for arm64"), "40% of 15 requested CPU")
-		page.Await(section("Blocking images")+" tbody", "registry.example/shop/ledger:7\tamd64, s390x\t\n8\t1\t8\t1\nregistry.example/vendor/agent:3\tamd64\t\n1\t")
+		page.Await(section("Blocking images")+" tbody", "registry.example/shop/ledger:7\t\n8\tamd64, s390x\t1\t8\t1\nregistry.example/vendor/agent:3\t\n1\tamd64\t")
 		review(t, page, "architectures")
 	})
 

@@ -13,11 +13,15 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/usher/usher/internal/cli/inventory"
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/testing/browser"
 	"github.com/usher/usher/internal/testing/builders"
 	"github.com/usher/usher/internal/testing/samples"
@@ -123,4 +127,18 @@ func TestAClusterThatGetsItsCRDsAndRestarts(t *testing.T) {
 	testenv.Eventually(t, func() error { return cluster.Client.Create(t.Context(), app) })
 	page.Await("tbody", app.Name)
 	page.Until(`!document.querySelector(".notice")`)
+}
+
+func TestAnObjectThatCannotBeReadHidesNoOther(t *testing.T) {
+	namespace := cluster.Namespace(t)
+	apps := samples.Applications(namespace, 2)
+	samples.Store(t, cluster, apps...)
+	const absurd = `{"spec":{"driver":{"sidecars":[{"name":"s","resources":{"requests":{"cpu":"1e999999999"}}}]}}}`
+	broken := kube.MetadataOf(inventory.Application)
+	broken.Namespace, broken.Name = namespace, apps[1].Name
+	must(t, cluster.Client.Patch(t.Context(), broken, client.RawPatch(types.MergePatchType, []byte(absurd))))
+	page, _ := open(t, namespace, "/spark")
+	page.Await("tbody", apps[0].Name, "Usher cannot read it: spec.driver.sidecars[0].resources.requests")
+	page.Click("tbody a", apps[1].Name)
+	page.Await(section("Cause"), "Correct that field")
 }

@@ -50,9 +50,9 @@ func (s *Server) architectures(_ context.Context, r *http.Request) (*architectur
 	case job.page != nil || job.err != nil:
 		return job.page, job.err
 	case job.images.Load() > 0:
-		return nil, loadingError(fmt.Sprintf("%d of %d images have been looked up", job.looked.Load(), job.images.Load()))
+		return nil, loadingError(fmt.Sprintf("%d of %d images have been looked up.", job.looked.Load(), job.images.Load()))
 	}
-	return nil, loadingError("the workloads are being listed")
+	return nil, loadingError("The workloads are being listed.")
 }
 
 func (s *Server) refreshReport(key reportKey, job *reportJob) {

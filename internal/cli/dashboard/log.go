@@ -52,7 +52,7 @@ func (s *Server) findLog(ctx context.Context, p *objectPage, query inventory.Que
 
 // containerAtFault returns the first container that has crashed, or else the first.
 func containerAtFault(pod *corev1.Pod) string {
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
 		if exit := status.State.Terminated; status.RestartCount > 0 || exit != nil && exit.ExitCode != 0 {
 			return status.Name
 		}

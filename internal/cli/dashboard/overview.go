@@ -12,6 +12,7 @@ import (
 
 	"github.com/usher/usher/internal/cli/inventory"
 	"github.com/usher/usher/internal/cli/why"
+	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 // maxAttention bounds the answers on the overview, and the failures of each kind that are followed to their cause.
@@ -86,7 +87,8 @@ type podGroup struct {
 
 // addPod lists one pod of a workload for each cause. A pod of Usher's own kinds is left to its owner's answer.
 func (p *overviewPage) addPod(ctx context.Context, e *why.Explainer, pod client.Object, found item, groups map[podGroup]int) {
-	if !found.Verdict.NeedsAttention() {
+	// An executor's owners end at a driver that has completed.
+	if !found.Verdict.NeedsAttention() || pod.GetLabels()[spark.LabelLaunchedByOperator] == "true" {
 		return
 	}
 	owners := e.Owners(ctx, pod)

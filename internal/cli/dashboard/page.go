@@ -66,7 +66,7 @@ func problemOf(err error) *problem {
 // page serves what read returns as JSON, unless the browser has it already.
 func page[T any](read func(context.Context, *http.Request) (*T, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeoutCause(r.Context(), answerTimeout, loadingError("the cluster has not answered yet"))
+		ctx, cancel := context.WithTimeoutCause(r.Context(), answerTimeout, loadingError("The cluster has not answered yet."))
 		defer cancel()
 		var reply struct {
 			Data    *T       `json:"data,omitempty"`

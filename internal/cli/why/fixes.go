@@ -40,7 +40,7 @@ var fixes = map[string]string{
 	exited:            readLog,
 	queued:            "It starts by itself when there is room. To start sooner, ask for less or raise the quota.",
 
-	"Unschedulable":              "Lower the pod's requests, loosen its node selector, affinity or tolerations, or add a node that fits.",
+	"Unschedulable":              "Change what the message names in the pod, such as its node selector, tolerations or volumes, or add a node that fits.",
 	"ErrImagePull":               checkImage,
 	"ImagePullBackOff":           checkImage,
 	"InvalidImageName":           "Correct the image's name.",

@@ -64,10 +64,13 @@ func (e *Explainer) blameAffinity(ctx context.Context, a *Answer, pod *corev1.Po
 	if nodes != nil {
 		a.Details = append(a.Details, "The nodes that it could otherwise use: "+p.describeNodes()+".")
 	}
-	if allowed > 0 {
-		a.Fix += " More nodes would fit if the image were built for their architecture."
-	} else if a.Fix = fixes[noNodeOfArch]; nodes != nil {
-		a.Reason = noNodeOfArch
+	switch {
+	case nodes != nil && allowed == 0:
+		a.Reason, a.Fix = noNodeOfArch, fixes[noNodeOfArch]
+	case strings.Contains(a.Summary, insufficient):
+		a.Fix += " Or build the image for the other nodes' architecture too."
+	default:
+		a.Fix = "Check that a node of that architecture suits the pod's own selector and tolerations, or build the image for the other nodes' architecture too."
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	// A container that has run for this long since a crash has recovered. Under the kubelet's back-off, one in a loop has not.
 	recovery    = 5 * time.Minute
 	quotedLines = 5
+	// insufficient is the scheduler's word for a node that has no room.
+	insufficient = "Insufficient"
 )
 
 func (e *Explainer) summarizePod(a *Answer, pod *corev1.Pod) {
@@ -71,6 +73,9 @@ func (e *Explainer) summarizeUnscheduled(a *Answer, pod *corev1.Pod) {
 		// The scheduler's notes on claims and preemption repeat its first sentence.
 		message, _, _ := strings.Cut(scheduled.Message, " preemption: ")
 		a.say(Stuck, scheduled.Reason, "No node can take it: %s", strings.TrimSuffix(message, " no new claims to deallocate,"))
+		if strings.Contains(message, insufficient) {
+			a.Fix = "Lower the pod's requests, or add a node that has room."
+		}
 	case e.age(pod) > patience && scheduled.Reason == "":
 		a.say(Stuck, noScheduler, "The scheduler %s has not looked at it", pod.Spec.SchedulerName)
 	default:
@@ -96,7 +101,8 @@ type crash struct {
 
 // lastCrash returns the first container that has crashed and not recovered, or nil.
 func (e *Explainer) lastCrash(pod *corev1.Pod) *crash {
-	for _, s := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+	// Init containers come last, because a sidecar among them is killed when the pod fails.
+	for _, s := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
 		c := &crash{cmp.Or(s.State.Terminated, s.LastTerminationState.Terminated), s.Name, s.RestartCount, s.State.Running != nil}
 		if c.ContainerStateTerminated == nil || c.running && e.Now.Sub(c.FinishedAt.Time) > recovery {
 			continue

@@ -104,7 +104,7 @@ func (e *Explainer) blameSparkPod(ctx context.Context, a *Answer, object client.
 	a.blame(through, pod)
 	switch {
 	case len(through) > 0:
-		a.Summary = "Its driver runs, and an executor does not."
+		a.Summary = "One of its executors does not run."
 	case pod.Verdict == Stuck:
 		a.Verdict, a.Summary = Stuck, "Its driver does not run."
 	}

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -38,8 +39,8 @@ func summarizeWorkload(a *Answer, object client.Object) {
 	holds := func(name string) bool { return meta.IsStatusConditionTrue(w.Status.Conditions, name) }
 	wanted, ready := ptr.Deref(w.Spec.Replicas, 0), w.Status.ReadyReplicas
 	switch progress := meta.FindStatusCondition(w.Status.Conditions, "Progressing"); {
-	case holds("Failed"):
-		failed := meta.FindStatusCondition(w.Status.Conditions, "Failed")
+	case holds("Failed"), holds("FailureTarget"):
+		failed := cmp.Or(meta.FindStatusCondition(w.Status.Conditions, "FailureTarget"), meta.FindStatusCondition(w.Status.Conditions, "Failed"))
 		a.say(Failed, failed.Reason, "%s", sparkpod.Explain(failed.Reason, failed.Message))
 	case holds("Complete"), holds("Succeeded"):
 		a.say(Completed, "", "It has completed")
@@ -80,7 +81,7 @@ func (e *Explainer) inspectWorkload(ctx context.Context, a *Answer, object clien
 			a.Verdict = Degraded
 		}
 	case a.Verdict == Healthy:
-	case e.blameRefusal(ctx, a, object) && pod == nil:
+	case pod == nil && e.blameRefusal(ctx, a, object):
 		if a.Verdict = Stuck; running {
 			a.Verdict = Degraded
 		}
@@ -89,6 +90,8 @@ func (e *Explainer) inspectWorkload(ctx context.Context, a *Answer, object clien
 		if a.Verdict == Unknown {
 			a.Verdict = Waiting
 		}
+	case a.Kind == "Job" && len(a.Unchecked) == 0:
+		a.Verdict = Waiting
 	}
 }
 

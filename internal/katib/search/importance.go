@@ -18,6 +18,8 @@ const (
 	minAnalysed, minAnalysedPerParameter = 15, 3
 	// minFit is the least share of the variance that the model must predict in trials that it has not yet seen.
 	minFit = 0.2
+	// outlierFactor is how many times the range of the other results one must be from the best, to be left out.
+	outlierFactor = 20
 	// The model is averaged over this many points, at this many values of each parameter.
 	backgroundPoints, effectValues = 32, 12
 )
@@ -50,7 +52,7 @@ func ImportanceOf(ctx context.Context, parameters space.Space, maximize bool, tr
 		result.Unknown = fmt.Sprintf("there are too few trials to tell: %d have a result, and it takes %d", len(measured), needed)
 		return result, nil
 	}
-	measured = warp(thin(measured, gpMaxMeasured))
+	measured = warp(thin(withoutOutliers(measured), gpMaxMeasured))
 	for i := range measured {
 		measured[i].loss++ // An analysis has no reason to expect the worst of unknown places.
 	}
@@ -70,6 +72,17 @@ func ImportanceOf(ctx context.Context, parameters space.Space, maximize bool, tr
 	}
 	slices.SortStableFunc(result.Shares, func(a, b Share) int { return cmp.Compare(b.Share, a.Share) })
 	return result, nil
+}
+
+// withoutOutliers drops, of the worst twentieth of ranked trials, those that lie far beyond the rest.
+// A model would explain one such result by whichever parameter sets it apart.
+func withoutOutliers(trials []trial) []trial {
+	above := func(t trial) float64 { return t.loss/2 - trials[0].loss/2 } // halved, so that it cannot overflow
+	spread := above(trials[len(trials)*19/20-1])
+	if spread == 0 {
+		return trials
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return above(t)/outlierFactor > spread })
 }
 
 // learn adds trials to a model in a random order. fit is the R² with which it has predicted the second half of them.

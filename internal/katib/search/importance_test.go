@@ -70,3 +70,18 @@ func TestImportanceThatCannotBeTold(t *testing.T) {
 		}
 	}
 }
+
+func TestOneOutlierDoesNotDecideImportance(t *testing.T) {
+	for outlier := range 30 {
+		calls := 0
+		got := importanceOf(t, 30, func(x []float64) float64 {
+			if calls++; calls == outlier+1 {
+				return 4e9
+			}
+			return x[0]
+		})
+		if len(got.Shares) == 0 || got.Shares[0].Parameter != "rate" || got.Shares[0].Share < 0.95 {
+			t.Errorf("with trial %d as the outlier, got %+v", outlier, got)
+		}
+	}
+}

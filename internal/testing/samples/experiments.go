@@ -87,7 +87,7 @@ func train(ctx context.Context, c *testnode.Container) error {
 			c.Printf("torch.OutOfMemoryError: CUDA out of memory")
 			return errCrashed
 		}
-		if c.Printf("epoch %d: loss=%.4f accuracy=%.4f", epoch+1, loss, 1/(1+loss*loss)); !pause(ctx, time.Duration(150+15*layers)*time.Millisecond) {
+		if c.Printf("epoch %d: loss=%.4f accuracy=%.4f", epoch+1, loss, 1/(1+loss*loss)); !pause(ctx, time.Duration(380+20*layers)*time.Millisecond) {
 			break
 		}
 	}

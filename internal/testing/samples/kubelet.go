@@ -93,6 +93,10 @@ func (k *kubelet) run(ctx context.Context, pod *corev1.Pod, attempt int) {
 	}
 	if ctx.Err() == nil {
 		k.report(pod, status(phase, corev1.ConditionFalse, corev1.ContainerState{Terminated: &exit}))
+		pause(ctx, time.Second)
+	}
+	for _, executor := range executorsOf(pod) {
+		k.check(k.cluster.Client.Delete(k.t.Context(), executor))
 	}
 }
 

@@ -44,13 +44,11 @@ func (k *kubelet) drive(ctx context.Context, driver *corev1.Pod, log *testnode.L
 	}
 	say("SparkContext: Running Spark version 4.1.2")
 	name, stages := strings.TrimSuffix(driver.Name, "-driver"), 4
-	for i := range executors {
-		executor := executorOf(driver, name, i+1)
+	for i, executor := range executorsOf(driver) {
 		// As Spark does, it tries again: the status may not name this submission yet.
 		for k.cluster.Client.Create(ctx, executor) != nil && pause(ctx, 200*time.Millisecond) {
 			say("ExecutorPodsAllocator: Retrying executor %d", i+1)
 		}
-		defer func() { k.check(k.cluster.Client.Delete(k.t.Context(), executor)) }()
 	}
 	if name == "wide-join" || driver.Labels[v1alpha1.LabelConnectName] != "" {
 		say("ExecutorPodsAllocator: Going to request %d executors from Kubernetes", executors)
@@ -71,6 +69,13 @@ func (k *kubelet) drive(ctx context.Context, driver *corev1.Pod, log *testnode.L
 	}
 	say("SparkContext: Successfully stopped SparkContext")
 	return corev1.ContainerStateTerminated{Reason: "Completed"}
+}
+
+func executorsOf(driver *corev1.Pod) (pods []*corev1.Pod) {
+	for i := range executors {
+		pods = append(pods, executorOf(driver, strings.TrimSuffix(driver.Name, "-driver"), i+1))
+	}
+	return pods
 }
 
 func executorOf(driver *corev1.Pod, name string, number int) *corev1.Pod {

@@ -31,7 +31,7 @@ function notice({ state, message }, stale) {
   return h(`div.notice.${state}.${stale ? "banner" : "card"}`, { attrs: { role: state === "loading" ? "status" : "alert" } },
     h("h2", {}, title),
     h("p", {}, advice, stale && state !== "deleted" && " What follows may be out of date."),
-    state !== "missing" && state !== "deleted" && note(message.charAt(0).toUpperCase() + message.slice(1)));
+    state !== "missing" && state !== "deleted" && note(message));
 }
 
 /** @template T @param {string} route @param {(data: T, scope: string) => Child} show @param {string} scope */

@@ -4,7 +4,7 @@
 /** @import {Column} from "./table.js" */
 import { h } from "./dom.js";
 import { DASH, ago, counted, number, shorten } from "./format.js";
-import { nameColumns, rowKey } from "./lists.js";
+import { firstColumns, rowKey } from "./lists.js";
 import { badge, bar, card, choice, command, meter, note, nounOf, search, searched, stateFilter, toneOf } from "./parts.js";
 import { table } from "./table.js";
 import { view } from "./view.js";
@@ -28,17 +28,16 @@ export function architectures({ arch, summary, workloads, blockers, warnings = [
   /** @type {Column<Blocker>[]} */
   const blockerColumns = [
     { id: "image", title: "Image", type: "name", value: (b) => b.image, show: (b) => shorten(b.image, 60), exact: (b) => b.image },
-    { id: "built", title: "Built for", value: (b) => b.architectures.join(", ") || "none" },
     { id: "frees", title: "CPU that it would free", value: (b) => b.frees.cpu, show: (b) => [meter(b.frees.cpu / (blockers[0].frees.cpu || 1)), number(b.frees.cpu)] },
+    { id: "built", title: "Built for", value: (b) => b.architectures.join(", ") || "none" },
     { id: "freed", title: "Workloads freed", type: "number", value: (b) => b.frees.workloads },
     { id: "blocks", title: "CPU blocked", type: "number", value: (b) => b.blocks.cpu },
     { id: "blocked", title: "Workloads blocked", type: "number", value: (b) => b.blocks.workloads },
   ];
   /** @type {Column<Workload>[]} */
   const columns = [
-    ...nameColumns(scope),
+    ...firstColumns(scope, { id: "status", title: "Status", value: (/** @type {Workload} */ w) => w.status, show: (w) => badge(w.status) }),
     { id: "kind", title: "Kind", value: (w) => nounOf(w.kind) },
-    { id: "status", title: "Status", value: (w) => w.status, show: (w) => badge(w.status) },
     { id: "built", title: "Runs on", value: (w) => w.architectures && (w.architectures.join(", ") || "none") },
     { id: "pods", title: "Pods", type: "number", value: (w) => w.pods },
     { id: "cpu", title: "CPU", type: "number", value: (w) => w.cpu },

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 /**
  * @typedef {object} Mark
  * @property {SheetTrial | null} trial Is null for a guide, which no filter hides.
- * @property {"line" | "dot" | "ring" | "cross" | "dashes"} shape
+ * @property {"line" | "dot" | "ring" | "cross" | "triangle" | "dashes"} shape
  * @property {ArrayLike<number>} points Holds x and y in turn, each from 0 to 1. A y of NaN breaks a line.
  * @property {string} color Names a CSS variable.
  * @property {boolean} [bold]
@@ -20,7 +20,7 @@ import { h } from "./dom.js";
  */
 
 /** The canvas reaches this many pixels past its frame, for marks on the edge and off the scale. */
-const MARGIN = 28;
+const MARGIN = 32;
 const REACH = 10;
 /** While a filter changes, only about this many of its marks are drawn. The rest follow when it has rested for SKETCH_TIME. */
 const SKETCH = 400;
@@ -174,6 +174,9 @@ function trace(pen, { shape, points }, width, height, radius) {
   pen.beginPath();
   if (shape === "dot" || shape === "ring") {
     pen.arc(x, y, radius, 0, 2 * Math.PI);
+  } else if (shape === "triangle") {
+    const outward = points[1] > 0 ? -radius : radius;
+    [[0, outward], [radius, -outward], [-radius, -outward]].forEach(([dx, dy]) => pen.lineTo(x + dx, y + dy));
   } else if (shape === "cross") {
     for (const slope of [-radius, radius]) {
       pen.moveTo(x - radius, y - slope);
@@ -186,7 +189,7 @@ function trace(pen, { shape, points }, width, height, radius) {
     }
   }
   if (shape === "dashes") pen.setLineDash([5, 4]);
-  if (shape === "dot") pen.fill();
+  if (shape === "dot" || shape === "triangle") pen.fill();
   else pen.stroke();
   if (shape === "dashes") pen.setLineDash([]);
 }

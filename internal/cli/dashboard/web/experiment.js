@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 import { counted, number, shorten, words } from "./format.js";
 import { modelOf } from "./model.js";
 import { brushed, parallelCoordinates } from "./parallel.js";
-import { bar, card, choice, empty, facts, meter, note, searched, toneOf } from "./parts.js";
+import { badge, bar, card, choice, empty, facts, meter, note, searched, toneOf } from "./parts.js";
 import { bestSoFar, learningCurves, slice } from "./plots.js";
 import { comparison, statesOf, trialTable } from "./trials.js";
 import { view } from "./view.js";
@@ -36,7 +36,7 @@ function progress({ sheet, ranked, objective, parameters }, nameOf) {
       h("p.figure", {}, ended.toLocaleString("en"), h("small", {}, sheet.budget ? ` of ${counted(sheet.budget, "trial")} ended` : " ended")),
       bar([...shares, ["to come", sheet.budget - sheet.trials.length, "rest"]]),
       h("p.legend", {}, shares.map(([label, count, tone]) => h("span", {}, h(`i.swatch.${tone}`, {}), `${count} ${label}`)))),
-    card("Best trial", best && nameOf(best), best
+    card("Best trial", best && [statesOf(best).map((state) => state !== "Succeeded" && badge(state)), nameOf(best)], best
       ? [
         h("p.figure", {}, objective.label(best), h("small", {}, ` ${shorten(objective.name, 40)}`)),
         facts(parameters.map((axis) => [shorten(axis.name, 24), shorten(axis.label(best), 24)]), "values"),

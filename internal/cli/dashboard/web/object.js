@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { curvesCard, describe, experiment } from "./experiment.js";
 import { feed } from "./feeds.js";
 import { ago, duration, number, shorten } from "./format.js";
-import { sparkBadge } from "./lists.js";
+import { sparkBadges } from "./lists.js";
 import { logCard } from "./log.js";
 import { modelOf } from "./model.js";
 import { badge, card, command, copyButton, explanation, facts, heading, link, note, nounOf, outsideLink, toneOf } from "./parts.js";
@@ -43,7 +43,7 @@ function trialParts(sheet) {
 
 /** @param {ObjectPage} page */
 function states({ answer, sheet, spark }) {
-  if (spark) return sparkBadge(spark);
+  if (spark) return sparkBadges(spark);
   if (!sheet) return badge(answer.verdict);
   return answer.kind === "Trial" ? statesOf(sheet.trials[0]).map((state) => badge(state)) : badge(sheet.state);
 }

@@ -2,7 +2,7 @@
 /** @import {Column} from "./table.js" */
 import { h } from "./dom.js";
 import { ago, counted } from "./format.js";
-import { createdColumn, nameColumns, rowKey } from "./lists.js";
+import { createdColumn, firstColumns, rowKey } from "./lists.js";
 import { KINDS, badge, bar, card, empty, explanation, link, note, nounOf, toneOf } from "./parts.js";
 import { table } from "./table.js";
 import { href } from "./view.js";
@@ -40,9 +40,8 @@ function concern(item, scope) {
 export function overview({ tallies, attention, more, active }, scope) {
   /** @type {Column<Item>[]} */
   const columns = [
-    ...nameColumns(scope),
+    ...firstColumns(scope, { id: "state", title: "State", value: (/** @type {Item} */ item) => item.verdict, show: (item) => badge(item.verdict) }),
     { id: "kind", title: "Kind", value: (item) => nounOf(item.kind) },
-    { id: "state", title: "State", value: (item) => item.verdict, show: (item) => badge(item.verdict) },
     { id: "summary", title: "Summary", type: "prose", value: (item) => [item.summary, ...(item.details ?? [])].join(" ") },
     createdColumn,
   ];

@@ -6,7 +6,7 @@
 import { canvas } from "./canvas.js";
 import { h } from "./dom.js";
 import { number, shorten } from "./format.js";
-import { NO_RESULT, percent } from "./plots.js";
+import { NO_RESULT, isOffScale, percent } from "./plots.js";
 import { view } from "./view.js";
 
 const KEY_STEP = 0.05;
@@ -116,8 +116,9 @@ export function parallelCoordinates(model, scene) {
     return [placeOf(i), Number.isNaN(value) ? (trial.ended ? NO_RESULT : NaN) : axis.scale.position(value)];
   }))));
   const lost = model.layered.some(({ ended, rank }) => ended && !rank) ? [{ at: NO_RESULT, label: "no result" }] : [];
+  const far = model.keep("far", () => [...new Set(model.ranked.map((trial) => model.objective.scale.position(model.objective.value(trial))).filter(isOffScale))]);
   /** @param {Axis} axis */
-  const ticksOf = (axis) => (axis !== model.objective ? axis.scale.ticks : [...(model.ranked.length ? axis.scale.ticks : []), ...lost]);
+  const ticksOf = (axis) => (axis !== model.objective ? axis.scale.ticks : [...(model.ranked.length ? axis.scale.ticks : []), ...far.map((at) => ({ at, label: "far off" })), ...lost]);
   return h("div.scroll", {}, h("div.parallel", { style: { "--axes": String(axes.length) } }, h("div.frame", {},
     canvas(marks, scene),
     axes.map((axis, i) => h("div.axis", { key: axis.id, style: { left: percent(placeOf(i)) } },

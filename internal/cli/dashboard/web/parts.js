@@ -46,7 +46,7 @@ const TONES = [
 export const toneOf = (state) => TONES.find(([pattern]) => pattern.test(state))?.[1] ?? "idle";
 
 /** @param {string} state */
-export const badge = (state, tone = toneOf(state)) => h(`span.badge.${tone}`, {}, words(state));
+export const badge = (state) => h(`span.badge.${toneOf(state)}`, {}, words(state));
 
 /** @param {string} title @param {Child} tools @param {...Child} body */
 export function card(title, tools, ...body) {

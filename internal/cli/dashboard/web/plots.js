@@ -9,10 +9,10 @@ import { h } from "./dom.js";
 import { counted, number, shorten } from "./format.js";
 import { pointsOf } from "./model.js";
 import { empty, note } from "./parts.js";
-import { PAST_END, resultScale, scale } from "./scale.js";
+import { resultScale, scale } from "./scale.js";
 
 /** Where a trial with no result is drawn. */
-export const NO_RESULT = -2 * PAST_END;
+export const NO_RESULT = -0.11;
 
 /** @param {number} position */
 export const percent = (position) => `${(100 * position).toFixed(2)}%`;
@@ -38,15 +38,20 @@ function plot({ x, y, marks }, xName, yName, scene, small = false) {
     h("span.x-title", { attrs: { title: xName } }, titled(xName, x, letters)));
 }
 
+/** @param {number} position */
+export const isOffScale = (position) => position > 1.001 || position < -0.001;
+
 /** @param {Mark[]} marks */
 function offScale(marks) {
-  const isOff = (/** @type {Mark} */ { points }) => Array.prototype.some.call(points, (at, i) => i % 2 === 1 && (at > 1.001 || (at < -0.001 && at > NO_RESULT + 0.001)));
-  const count = marks.filter((mark) => mark.trial && isOff(mark)).length;
-  return count > 0 ? ` Values far from the rest are drawn at the edge (${counted(count, "trial")}).` : "";
+  const count = marks.filter(({ shape }) => shape === "triangle").length;
+  return count > 0 ? ` A triangle is far off the scale (${counted(count, "trial")}).` : "";
 }
 
-/** @param {SheetTrial} trial */
-const dotOf = (trial) => (trial.state === "EarlyStopped" ? "ring" : "dot");
+/** A value of a trial. One that is off the scale must not pass for an ordinary one. @param {Model} model @param {SheetTrial} trial @param {number} x @param {number} y @returns {Mark} */
+function dot(model, trial, x, y) {
+  if (isOffScale(y)) return { trial, shape: "triangle", points: [x, y], color: "warn", bold: true };
+  return model.mark(trial, trial.state === "EarlyStopped" ? "ring" : "dot", [x, y]);
+}
 
 /** Each trial's reports of one metric. @param {Model} model @param {number} metric @param {Scene} scene @param {boolean} [log] */
 export function learningCurves(model, metric, scene, log) {
@@ -63,14 +68,16 @@ export function learningCurves(model, metric, scene, log) {
     const y = resultScale(extremes.flat(), model.ranked[0] === curves.at(-1)?.trial ? extremes.at(-1) : [], log);
     const marks = curves.flatMap(({ trial, points }) => {
       const line = points.map((v, i) => (i % 2 === 0 ? x.position(v) : Number.isNaN(v) ? NaN : y.position(v)));
-      const lastFinite = line.findLastIndex((at, i) => i % 2 === 1 && !Number.isNaN(at));
-      const end = lastFinite < 0 ? [line[0], NO_RESULT] : line.slice(lastFinite - 1, lastFinite + 1);
-      const diverged = lastFinite < line.length - 1;
-      const hasEnd = diverged || line.length === 2 || !trial.ended || trial.state === "EarlyStopped";
-      return [model.mark(trial, "line", line), ...(hasEnd ? [diverged ? { ...model.mark(trial, "cross", end), color: "bad", bold: true } : model.mark(trial, dotOf(trial), end)] : [])];
+      const [broken, off] = [Number.isNaN, isOffScale].map((test) => line.findIndex((at, i) => i % 2 === 1 && test(at)));
+      const [endX, endY] = line.slice(-2);
+      const parts = [model.mark(trial, "line", line)];
+      if (broken > 0) parts.push({ trial, shape: "cross", points: broken > 1 ? line.slice(broken - 3, broken - 1) : [line[0], NO_RESULT], color: "bad", bold: true });
+      if (off > 0) parts.push(dot(model, trial, line[off - 1], line[off]));
+      else if (!Number.isNaN(endY) && (broken > 0 || line.length === 2 || !trial.ended || trial.state === "EarlyStopped")) parts.push(dot(model, trial, endX, endY));
+      return parts;
     });
     const diverged = marks.some(({ shape }) => shape === "cross") ? "A cross is where a trial went on to NaN or infinity." : "";
-    return { x, y, marks, remark: diverged + offScale(marks.filter(({ shape }) => shape === "line")) };
+    return { x, y, marks, remark: diverged + offScale(marks) };
   });
   if (figure.marks.length === 0) return empty(`No report of ${shorten(name, 60)} has been recorded.`);
   return h("div", {}, plot(figure, "Report", name, scene), figure.remark && note(figure.remark));
@@ -84,7 +91,7 @@ export function bestSoFar(model, scene) {
     const x = scale(1, sheet.trials.length, { whole: true });
     const y = resultScale(ranked.map(objective.value), [objective.value(ranked[0]), sheet.goal ?? NaN]);
     const marks = model.layered.filter(({ ended }) => ended).map((trial) =>
-      model.mark(trial, trial.rank ? dotOf(trial) : "cross", [x.position(trial.number), trial.rank ? y.position(objective.value(trial)) : NO_RESULT]));
+      (trial.rank ? dot(model, trial, x.position(trial.number), y.position(objective.value(trial))) : model.mark(trial, "cross", [x.position(trial.number), NO_RESULT])));
     /** @type {number[]} */
     const steps = [];
     let best = Infinity;
@@ -115,7 +122,7 @@ export function slice(model, axis, scene) {
     marks: model.layered.filter(({ rank }) => rank > 0).map((trial) => {
       // The trials of one category are spread sideways, in a way that does not change when others arrive.
       const spread = axis.list ? 0.4 * (((trial.number * 0.618) % 1) - 0.5) : 0;
-      return model.mark(trial, dotOf(trial), [axis.scale.position(axis.value(trial) + spread), objective.scale.position(objective.value(trial))]);
+      return dot(model, trial, axis.scale.position(axis.value(trial) + spread), objective.scale.position(objective.value(trial)));
     }),
   }));
   return plot(figure, axis.name, objective.name, scene, true);

@@ -10,7 +10,7 @@ import { number } from "./format.js";
  * @property {boolean} log
  */
 
-export const PAST_END = 0.04;
+const PAST_END = 0.06;
 const MAX_TICKS = 6;
 
 /** @param {number} low @param {number} high @param {{log?: boolean, whole?: boolean}} [options] @returns {Scale} */
