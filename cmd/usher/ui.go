@@ -72,6 +72,7 @@ func (f *uiFlags) run(cmd *cobra.Command, _ []string) error {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(cmd.Context(), func() { _ = server.Close() })
 
+	handler.Preload()
 	origin := "http://" + listener.Addr().String()
 	fmt.Fprintln(cmd.OutOrStdout(), origin+handler.Path())
 	cmd.PrintErrln("The dashboard is at that address. Press Ctrl-C to stop it.")

@@ -103,6 +103,6 @@ func TestHostileLogsAndLinksStayText(t *testing.T) {
 		staysText(t, page)
 	}
 	page.Load(address + "#/spark?state=" + url.QueryEscape(markup) + "&ns=" + url.QueryEscape("../"+markup))
-	page.Await("main", "../"+markup)
+	page.Await("main", "../"+markup, "Not found")
 	staysText(t, page)
 }

@@ -42,12 +42,19 @@ type item struct {
 	Alike int      `json:"alike,omitempty"`
 }
 
-func (s *Server) overview(ctx context.Context, r *http.Request) (*overviewPage, error) {
-	scope := scopeOf(r)
-	queries := []inventory.Query{
+func overviewQueries(scope string) []inventory.Query {
+	return []inventory.Query{
 		{Kind: inventory.Experiment, Namespace: scope}, {Kind: inventory.Application, Namespace: scope},
 		{Kind: inventory.Schedule, Namespace: scope}, {Kind: inventory.Connect, Namespace: scope}, why.Pods(scope),
 	}
+}
+
+// Preload starts to read what the first page shows, while the browser opens.
+func (s *Server) Preload() { s.objects.Start(overviewQueries(s.options.Namespace)...) }
+
+func (s *Server) overview(ctx context.Context, r *http.Request) (*overviewPage, error) {
+	scope := scopeOf(r)
+	queries := overviewQueries(scope)
 	lists, refusals, err := s.listEach(ctx, queries...)
 	if err != nil {
 		return nil, err
@@ -114,7 +121,7 @@ func (p *overviewPage) arrange() {
 			blamed.Insert(found.Namespace + " " + ref.String())
 		}
 	}
-	p.Attention = slices.DeleteFunc(p.Attention, func(found item) bool { return blamed.Has(found.Namespace + " " + found.Ref.String()) })
+	p.Attention = slices.DeleteFunc(p.Attention, func(found item) bool { return blamed.Has(found.Namespace + " " + found.String()) })
 	urgency := []why.Verdict{why.Stuck, why.Degraded, why.Failed}
 	slices.SortStableFunc(p.Attention, func(a, b item) int {
 		return cmp.Or(slices.Index(urgency, a.Verdict)-slices.Index(urgency, b.Verdict), b.Created.Compare(a.Created.Time))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/cli/inventory"
@@ -73,7 +74,9 @@ func page[T any](read func(context.Context, *http.Request) (*T, error)) http.Han
 			Problem *problem `json:"problem,omitempty"`
 		}
 		var err error
-		if reply.Data, err = read(ctx, r); err != nil {
+		if namespace := cmp.Or(r.PathValue("namespace"), scopeOf(r)); namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+			reply.Problem = problemOf(errMissing)
+		} else if reply.Data, err = read(ctx, r); err != nil {
 			reply.Data, reply.Problem = nil, problemOf(err)
 		}
 		body, err := json.Marshal(reply)

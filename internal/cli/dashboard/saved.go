@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/usher/usher/internal/cli/leaderboard"
 	"github.com/usher/usher/internal/cli/table"
 )
@@ -33,7 +35,14 @@ func WriteSaved(w io.Writer, board *leaderboard.Board) error {
 	if err != nil {
 		return err
 	}
-	sheet, err := json.Marshal(board.Sheet())
+	snapshot := board.Sheet()
+	for i, trial := range snapshot.Trials {
+		// Its duration would go on growing with the file's age.
+		if !trial.Ended {
+			snapshot.Trials[i].End = new(metav1.Now())
+		}
+	}
+	sheet, err := json.Marshal(snapshot)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (w *Watched) List(ctx context.Context, query Query) ([]client.Object, error
 	if f.err != nil {
 		return nil, f.err
 	}
-	items := f.Store.List()
+	items := f.List()
 	objects := make([]client.Object, len(items))
 	for i, item := range items {
 		objects[i] = item.(client.Object)

@@ -71,7 +71,7 @@ func (a *Answer) say(verdict Verdict, reason, format string, args ...any) {
 // blame makes the cause of an object below this one its own. through are the owners between the two.
 func (a *Answer) blame(through []Ref, below *Answer) {
 	a.Path = slices.Concat(through, []Ref{below.Ref}, below.Path)
-	a.Details = slices.Concat([]string{below.Ref.String() + ": " + below.Summary}, below.Details)
+	a.Details = slices.Concat([]string{below.String() + ": " + below.Summary}, below.Details)
 	a.Reason, a.Placement, a.Log, a.Fix, a.Command = below.Reason, below.Placement, below.Log, below.Fix, below.Command
 	a.Unchecked = append(a.Unchecked, below.Unchecked...)
 }

@@ -9,6 +9,7 @@ const (
 	gateNotLifted     = "PlacementGate"
 	noScheduler       = "NoScheduler"
 	noController      = "NoController"
+	noResult          = "NoResult"
 	notReady          = "NotReady"
 	terminating       = "Terminating"
 	unreadable        = "Unreadable"
@@ -33,6 +34,7 @@ var fixes = map[string]string{
 	gateNotLifted:     "Usher removes its gate within about a minute. Check that it is running.",
 	noScheduler:       "Check that this scheduler runs, and that no queue holds the pod.",
 	noController:      runDoctor,
+	noResult:          "Find out why its trials fail, before they use up the budget.",
 	notReady:          "Check that the readiness probe matches the program's port and path, and read the log.",
 	terminating:       "Check that its node is reachable, and that the controllers of its finalizers run.",
 	unreadable:        "Correct that field, or delete the object and create it again.",

@@ -32,6 +32,8 @@ func (e *Explainer) summarizeExperiment(a *Answer, exp *katib.Experiment) {
 		e.resume(a)
 	case len(conditions) == 0:
 		e.unseen(a, exp)
+	case status.TrialsFailed+status.TrialMetricsUnavailable >= 2 && status.CurrentOptimalTrial.BestTrialName == "":
+		a.say(Degraded, noResult, "%d trials have failed, and none has a result", status.TrialsFailed+status.TrialMetricsUnavailable)
 	case status.TrialsRunning == 0:
 		a.say(Waiting, "", "No trial is running (%d pending)", status.TrialsPending)
 	default:
@@ -41,8 +43,8 @@ func (e *Explainer) summarizeExperiment(a *Answer, exp *katib.Experiment) {
 
 func (e *Explainer) inspectExperiment(ctx context.Context, a *Answer, exp *katib.Experiment) {
 	status := &exp.Status
-	if a.Verdict == Failed {
-		// The message ends with what the last of these says.
+	if a.Verdict == Failed || a.Reason == noResult {
+		// A failure's message ends with what the last of these says.
 		if trial := e.lastOf(ctx, a, exp, slices.Concat(status.FailedTrialList, status.MetricsUnavailableTrialList)); trial != nil {
 			a.Summary = sentence(cutBefore(a.Summary, "Trial "+trial.Name+": "))
 			a.blame(nil, trial)

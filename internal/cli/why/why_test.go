@@ -144,7 +144,15 @@ func TestExplain(t *testing.T) {
 		"owners in a cycle":               {objects{named(set.DeepCopy(), set.GroupVersionKind(), "db", set), pod("p", set, corev1.PodPending, pulling)}, Stuck, "ImagePullBackOff", "Pod p"},
 
 		"an experiment with one stuck trial": {objects{exp, trial, pod("worker", trial, corev1.PodPending, pulling)}, Degraded, "ImagePullBackOff", "Pod worker"},
-		"a trial that no one runs":           {objects{trial}, Stuck, noController, "usher doctor"},
+		"an experiment whose trials all fail": {objects{
+			with(exp.DeepCopy(), func(e *katib.Experiment) {
+				e.Status.TrialsFailed, e.Status.FailedTrialList = 2, []string{"tune-0", "tune-1"}
+			}),
+			with(trial.DeepCopy(), func(t *katib.Trial) {
+				t.Status.Conditions, t.Status.LastFailure = katib.Conditions{{Type: katib.TrialFailed, Status: "True"}}, &katib.PodFailure{Pod: "worker", Reason: "OOMKilled"}
+			}),
+		}, Degraded, "OOMKilled", "none has a result.\nTrial tune-1"},
+		"a trial that no one runs": {objects{trial}, Stuck, noController, "usher doctor"},
 		"a driver on the wrong architecture": {
 			objects{failedApp, pod("driver", failedApp, corev1.PodFailed, exit("main", 255, "Error", "")), node("arm", "arm64")}, Failed, wrongArchitecture, "agent:3 is built for amd64.\nIts node arm is arm64.",
 		},

@@ -3,6 +3,7 @@ package workloads
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -15,7 +16,7 @@ import (
 type SparkSizer struct {
 	mu        sync.Mutex
 	collector *collector
-	// cores is by spec, since most of a long list are runs of a few jobs.
+	// cores is by object and generation, and also by spec, since most of a long list are runs of a few jobs.
 	cores map[string]float64
 }
 
@@ -26,19 +27,23 @@ func NewSparkSizer(ctx context.Context, client dynamic.Interface) *SparkSizer {
 
 // Cores returns the requests of the driver and the first executors together, or 0 if they are not valid.
 func (s *SparkSizer) Cores(ctx context.Context, app *spark.SparkApplication) float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	version := fmt.Sprint(app.UID, " ", app.Generation)
+	if cores, known := s.cores[version]; known && app.UID != "" {
+		return cores
+	}
 	spec := app.Spec
 	spec.Arguments, spec.MainApplicationFile, spec.MainClass = nil, nil, nil
 	text, _ := json.Marshal(spec) //nolint:errchkjson // It was decoded from JSON.
 	key := app.Namespace + string(text)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	cores, known := s.cores[key]
 	if !known {
 		if pods, err := s.collector.applicationPods(ctx, "SparkApplication", app); err == nil {
 			cores = MilliCPU(pods) / 1000
 		}
-		s.cores[key] = cores
 	}
+	s.cores[key], s.cores[version] = cores, cores
 	return cores
 }
 

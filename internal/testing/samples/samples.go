@@ -82,7 +82,10 @@ func (b builder) deploy(name, image string, replicas int32, cpu string, selector
 		Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu)}},
 	}}}}
 	deployment := &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{Replicas: &replicas, Selector: metav1.SetAsLabelSelector(meta.Labels), Template: template}}
-	b.create(deployment)
+	if selector == nil {
+		deployment.Status = appsv1.DeploymentStatus{Replicas: replicas, ReadyReplicas: replicas}
+	}
+	Store(b.t, b.cluster, deployment)
 	meta.Name, meta.OwnerReferences = name+"-6f7c9", []metav1.OwnerReference{*metav1.NewControllerRef(deployment, appsv1.SchemeGroupVersion.WithKind("Deployment"))}
 	set := &appsv1.ReplicaSet{ObjectMeta: meta, Spec: appsv1.ReplicaSetSpec{Replicas: &replicas, Selector: deployment.Spec.Selector, Template: template}}
 	b.create(set)

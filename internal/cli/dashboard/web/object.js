@@ -53,10 +53,12 @@ export function objectPage(page) {
   const { answer, parent, sheet, spark, log, events, eventsGap, manifest, commands } = page;
   const { kind, namespace, name, verdict } = answer;
   const fine = verdict === "Healthy" || verdict === "Completed";
+  // An experiment waits a moment between two trials, and a card that came and went would move the page.
+  const brief = fine || (verdict === "Waiting" && !answer.fix);
   return [
     heading([namespace, parent && [`${nounOf(parent.kind)} `, link(namespace, parent)], nounOf(kind)], name, states(page),
       h("div.tools", {}, outsideLink(spark?.ui, "Spark UI"), outsideLink(spark?.history, "History server"))),
-    fine ? note(`Nothing is wrong. ${answer.summary}`) : h(`section.card.cause.${toneOf(verdict)}`, { attrs: { "aria-label": "Cause" } }, h("h2", {}, verdict), explanation(answer)),
+    brief ? note(fine && "Nothing is wrong. ", answer.summary) : h(`section.card.cause.${toneOf(verdict)}`, { attrs: { "aria-label": "Cause" } }, h("h2", {}, verdict), explanation(answer)),
     h("div.stack", {}, sheet && (kind === "Trial" ? trialParts(sheet) : experimentParts(sheet)), spark && sparkParts(spark)),
     log && logCard(spark ? "Driver's log" : "Log", namespace, log),
     card("Events", null, table(events, EVENT_COLUMNS, {
