@@ -84,7 +84,8 @@ func TestBrushesFilterTheTableAndTheCurves(t *testing.T) {
 
 	page.Load(browser.Run(page, chromedp.Location()))
 	awaitRows(page, lower)
-	page.Click(track("x"), "")
+	axis := page.Reveal(track("x"), "")
+	page.Do(chromedp.MouseClickXY(axis.X+axis.Width/2, axis.Y+axis.Height/4))
 	page.Await(".pager", "1 to 25 of 30")
 
 	// The first key makes a brush of the lowest quarter, and each further one moves or stretches it by a twentieth.

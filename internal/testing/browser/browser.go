@@ -176,20 +176,23 @@ func (p *Page) Await(selector string, phrases ...string) {
 // Box is a place in the window.
 type Box struct{ X, Y, Width, Height float64 }
 
-// Reveal waits for the first element of a selector that shows a text, and scrolls it to the middle of the window.
+// find is a script for the first element of a selector that shows a text, scrolled to the middle of the window.
+const find = `((e) => (e?.scrollIntoView({block: "center", inline: "nearest"}), e))([...document.querySelectorAll(%s)].find((e) => e.innerText.includes(%s)))`
+
+// Reveal waits for the first element of a selector that shows a text, and returns its place.
 func (p *Page) Reveal(selector, text string) Box {
 	p.tb.Helper()
-	find := fill(`[...document.querySelectorAll(%s)].find((e) => e.innerText.includes(%s))`, []any{selector, text})
-	p.Until(find)
-	return Eval[Box](p, `((e) => { e.scrollIntoView({block: "center", inline: "nearest"}); const b = e.getBoundingClientRect();
-		return {X: b.x, Y: b.y, Width: b.width, Height: b.height} })(`+find+`)`)
+	p.Until(find, selector, text)
+	return Eval[Box](p, `((b) => ({X: b.x, Y: b.y, Width: b.width, Height: b.height}))(`+find+`.getBoundingClientRect())`, selector, text)
 }
 
-// Click clicks, with the mouse, the first element of a selector that shows a text.
+// Click clicks such an element, once a mouse could reach it. It does so in one step, as a live page may move between two.
 func (p *Page) Click(selector, text string) {
 	p.tb.Helper()
-	box := p.Reveal(selector, text)
-	p.Do(chromedp.MouseClickXY(box.X+box.Width/2, box.Y+box.Height/2))
+	p.Until(`((e) => {
+		const b = e?.getClientRects()[0];
+		return b && e.contains(document.elementFromPoint(b.x + b.width / 2, b.y + b.height / 2)) && (e.focus(), e.click(), true);
+	})(`+find+`)`, selector, text)
 }
 
 // Frames waits until what has been drawn so far is on the screen.
