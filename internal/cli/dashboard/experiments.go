@@ -85,7 +85,7 @@ func (s *Server) addExperiment(ctx context.Context, p *objectPage, exp *katib.Ex
 	case exp.IsResumable():
 		s.offer(p, "Run more trials", "kubectl", "patch", name, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"maxTrialCount":%d}}`, 2*board.Budget))
 	case !exp.IsCompleted():
-		s.offerSuspension(p, name, exp.Spec.Suspend)
+		s.offerSuspension(p, exp.Spec.Suspend)
 		s.offer(p, "Stop, and keep the results", "kubectl", "annotate", name, katib.AnnotationStop+"=true")
 	}
 	s.offer(p, "Save the curves", "usher", "trials", exp.Name, "--history", "-o", "csv")

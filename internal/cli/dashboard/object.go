@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -120,10 +119,10 @@ func (s *Server) offer(p *objectPage, purpose string, words ...string) {
 	p.Commands = append(p.Commands, command{purpose, s.options.Commands.In(p.Answer.Namespace, words...)})
 }
 
-func (s *Server) offerSuspension(p *objectPage, object string, suspended bool) {
+func (s *Server) offerSuspension(p *objectPage, suspended bool) {
 	purpose := "Suspend"
 	if suspended {
 		purpose = "Resume"
 	}
-	s.offer(p, purpose, "kubectl", "patch", object, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"suspend":%t}}`, !suspended))
+	p.Commands = append(p.Commands, command{purpose, s.options.Commands.Suspend(p.Answer.Namespace, p.Answer.Ref, !suspended)})
 }

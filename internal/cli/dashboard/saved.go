@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/usher/usher/internal/cli/leaderboard"
-	"github.com/usher/usher/internal/cli/table"
 )
 
 //go:embed saved.html
@@ -47,7 +46,7 @@ func WriteSaved(w io.Writer, board *leaderboard.Board) error {
 		return err
 	}
 	var text strings.Builder
-	if err := table.Text(&text, board.Rows()); err != nil {
+	if err := board.WriteTable(&text); err != nil {
 		return err
 	}
 	importMap, _ := json.Marshal(map[string]map[string]string{"imports": modules}) //nolint:errchkjson // It holds only strings.

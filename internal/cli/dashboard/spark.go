@@ -187,7 +187,7 @@ func (s *Server) addApplication(ctx context.Context, p *objectPage, e *why.Expla
 		s.offer(p, "Serve the Spark UI at localhost:4040", "kubectl", "port-forward", "service/"+info.WebUIServiceName, fmt.Sprint("4040:", info.WebUIPort))
 	}
 	if s.offer(p, "Run again", "usher", "spark", "rerun", app.Name); !sparksubmit.Finished(*status) {
-		s.offerSuspension(p, name, ptr.Deref(app.Spec.Suspend, false))
+		s.offerSuspension(p, ptr.Deref(app.Spec.Suspend, false))
 		s.offer(p, "Stop, and keep the object", "kubectl", "label", name, spark.LabelApplicationState+"="+string(spark.KilledState))
 	}
 	s.offer(p, "Delete", "kubectl", "delete", name)
@@ -210,8 +210,7 @@ func (s *Server) addSchedule(ctx context.Context, p *objectPage, e *why.Explaine
 	for _, run := range runs {
 		p.Spark.Runs = append(p.Spark.Runs, s.sparkRow(e, run))
 	}
-	name := "scheduledsparkapplication/" + schedule.Name
 	s.offer(p, "Start a run now", "usher", "spark", "run", schedule.Name)
-	s.offerSuspension(p, name, ptr.Deref(schedule.Spec.Suspend, false))
-	s.offer(p, "Delete, with its runs", "kubectl", "delete", name)
+	s.offerSuspension(p, ptr.Deref(schedule.Spec.Suspend, false))
+	s.offer(p, "Delete, with its runs", "kubectl", "delete", "scheduledsparkapplication/"+schedule.Name)
 }

@@ -33,7 +33,7 @@ var (
 	Event       = corev1.SchemeGroupVersion.WithKind("Event")
 	Node        = corev1.SchemeGroupVersion.WithKind("Node")
 	Namespace   = corev1.SchemeGroupVersion.WithKind("Namespace")
-	Application = spark.GroupVersion.WithKind("SparkApplication")
+	Application = spark.GroupVersion.WithKind(spark.SparkApplicationKind)
 	Schedule    = spark.GroupVersion.WithKind(spark.ScheduledSparkApplicationKind)
 	Connect     = v1alpha1.GroupVersion.WithKind(v1alpha1.SparkConnectKind)
 	Experiment  = katib.GroupVersion.WithKind("Experiment")

@@ -3,7 +3,6 @@ package leaderboard
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -122,9 +121,4 @@ func (b *Board) sheetTrial(t Trial) SheetTrial {
 		}
 	}
 	return row
-}
-
-// Rows returns the table that WriteTable writes, with its header first.
-func (b *Board) Rows() [][]string {
-	return slices.Concat([][]string{b.readableHeader(strings.ToUpper)}, b.readable(false))
 }

@@ -18,7 +18,9 @@ import (
 const maxValueWidth = 16
 
 // WriteTable writes aligned columns, with rounded numbers, short values, and a dash for what is not known.
-func (b *Board) WriteTable(w io.Writer) error { return table.Text(w, b.Rows()) }
+func (b *Board) WriteTable(w io.Writer) error {
+	return table.Text(w, slices.Concat([][]string{b.readableHeader(strings.ToUpper)}, b.readable(false)))
+}
 
 // WriteWideTable writes each parameter's value in full, and each trial's message.
 func (b *Board) WriteWideTable(w io.Writer) error {

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,6 +27,11 @@ func (c Commands) In(namespace string, words ...string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// Suspend returns the command line that sets an object's spec.suspend.
+func (c Commands) Suspend(namespace string, object Ref, suspend bool) string {
+	return c.In(namespace, "kubectl", "patch", strings.ToLower(object.Kind)+"/"+object.Name, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"suspend":%t}}`, suspend))
 }
 
 func quote(word string) string {

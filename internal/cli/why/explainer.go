@@ -3,7 +3,6 @@ package why
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -37,6 +36,10 @@ type Explainer struct {
 
 	listings map[inventory.Query]*listing
 	tree     *tree
+	// warnings holds each object's own, newest first.
+	warnings map[key][]*corev1.Event
+	// ownerGaps say which owners could not be followed.
+	ownerGaps []string
 }
 
 // Explain says how an object is doing. If it is held up, it finds the pod at fault.
@@ -117,5 +120,5 @@ func (e *Explainer) unseen(a *Answer, object client.Object) {
 func (e *Explainer) resume(a *Answer) {
 	a.say(Waiting, suspended, "It is suspended")
 	a.Fix = "Resume it when it should go on."
-	a.Command = e.Commands.In(a.Namespace, "kubectl", "patch", strings.ToLower(a.Kind)+"/"+a.Name, "--type=merge", "-p", `{"spec":{"suspend":false}}`)
+	a.Command = e.Commands.Suspend(a.Namespace, a.Ref, false)
 }

@@ -73,7 +73,7 @@ func (e *Explainer) lastOf(ctx context.Context, a *Answer, exp *katib.Experiment
 		return nil
 	}
 	name := names[len(names)-1]
-	if i := slices.IndexFunc(names, func(name string) bool { return cutBefore(a.Summary, "Trial "+name+": ") != a.Summary }); i >= 0 {
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(a.Summary, "Trial "+name+": ") }); i >= 0 {
 		name = names[i]
 	}
 	found := e.list(ctx, inventory.Named(inventory.Trial, exp.Namespace, name))

@@ -51,11 +51,15 @@ func (e *Explainer) inspectPlacement(ctx context.Context, a *Answer, pod *corev1
 // blameAffinity explains the affinity that Usher added, unless it keeps the pod from no node.
 func (e *Explainer) blameAffinity(ctx context.Context, a *Answer, pod *corev1.Pod, record archfilter.Record) {
 	nodes := e.nodesFor(ctx, a, pod, record)
-	allowed := 0
-	for _, arch := range record.Architectures {
-		allowed += nodes[arch]
+	var allowed, excluded int
+	for arch, count := range nodes {
+		if slices.Contains(record.Architectures, arch) {
+			allowed += count
+		} else {
+			excluded += count
+		}
 	}
-	if nodes != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(nodes)), func(arch string) bool { return !slices.Contains(record.Architectures, arch) }) {
+	if nodes != nil && excluded == 0 {
 		return
 	}
 	p := &Placement{Images: e.limitingImages(ctx, pod, record), Allowed: record.Architectures, Nodes: nodes}

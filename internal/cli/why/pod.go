@@ -132,8 +132,8 @@ func (e *Explainer) judgePod(ctx context.Context, pod *corev1.Pod) *Answer {
 	if a.Verdict != Waiting || pod.Spec.NodeName == "" || !pod.DeletionTimestamp.IsZero() || sparkpod.Initializing(pod) && a.Reason != notReady {
 		return a
 	}
-	a.Unchecked = e.list(ctx, Warnings(e.Scope)).gap
-	for _, event := range e.warningsOf(ctx).warnings[keyOf(pod)] {
+	a.Unchecked = e.listWarnings(ctx).gap
+	for _, event := range e.warningsByObject(ctx)[keyOf(pod)] {
 		switch {
 		// The first probes of a healthy program often fail.
 		case a.Reason == notReady && event.Reason == "Unhealthy" && e.Now.Sub(condition(pod, corev1.PodReady).LastTransitionTime.Time) > patience:

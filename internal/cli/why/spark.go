@@ -143,8 +143,7 @@ func (e *Explainer) inspectSchedule(ctx context.Context, a *Answer, schedule *sp
 		}
 		if answer := e.Explain(ctx, run); answer.Verdict.NeedsAttention() {
 			if a.blame(nil, answer); ended {
-				a.Summary, _, _ = strings.Cut(a.Summary, ":")
-				a.Summary += "."
+				a.Summary = sentence(cutBefore(a.Summary, ":"))
 			} else {
 				a.Verdict, a.Summary = answer.Verdict, "Its current run has a problem."
 			}

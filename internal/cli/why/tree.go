@@ -56,9 +56,8 @@ func Pods(scope string) inventory.Query {
 	return inventory.Query{Kind: inventory.Pod, Namespace: scope, Fields: "status.phase!=Succeeded"}
 }
 
-// Warnings selects the Events that an Explainer reads.
-func Warnings(scope string) inventory.Query {
-	return inventory.Query{Kind: inventory.Event, Namespace: scope, Fields: "type=Warning"}
+func (e *Explainer) listWarnings(ctx context.Context) *listing {
+	return e.list(ctx, inventory.Query{Kind: inventory.Event, Namespace: e.Scope, Fields: "type=Warning"})
 }
 
 // Owner is one of the controllers above an object.
@@ -78,41 +77,37 @@ type tree struct {
 	pods map[key][]below[*corev1.Pod]
 	// refusals are the Events of controllers that could not create a pod.
 	refusals map[key][]below[*corev1.Event]
-	// warnings holds each object's own, newest first.
-	warnings map[key][]*corev1.Event
-	// ownerGaps say which owners could not be followed.
-	ownerGaps []string
 }
 
-func (e *Explainer) warningsOf(ctx context.Context) *tree {
-	if e.tree != nil {
-		return e.tree
+func (e *Explainer) warningsByObject(ctx context.Context) map[key][]*corev1.Event {
+	if e.warnings != nil {
+		return e.warnings
 	}
-	e.tree = &tree{warnings: map[key][]*corev1.Event{}}
-	for _, object := range e.list(ctx, Warnings(e.Scope)).objects {
+	e.warnings = map[key][]*corev1.Event{}
+	for _, object := range e.listWarnings(ctx).objects {
 		event := object.(*corev1.Event)
 		about := key{event.Namespace, event.InvolvedObject.UID}
-		e.tree.warnings[about] = append(e.tree.warnings[about], event)
+		e.warnings[about] = append(e.warnings[about], event)
 	}
-	for _, events := range e.tree.warnings {
+	for _, events := range e.warnings {
 		slices.SortFunc(events, NewestFirst)
 	}
-	return e.tree
+	return e.warnings
 }
 
 func (e *Explainer) faults(ctx context.Context) *tree {
-	t := e.warningsOf(ctx)
-	if t.pods != nil {
-		return t
+	if e.tree != nil {
+		return e.tree
 	}
-	t.pods, t.refusals = map[key][]below[*corev1.Pod]{}, map[key][]below[*corev1.Event]{}
+	t := &tree{pods: map[key][]below[*corev1.Pod]{}, refusals: map[key][]below[*corev1.Event]{}}
+	e.tree = t
 	for _, object := range e.list(ctx, Pods(e.Scope)).objects {
 		// A pod that is being deleted is what a rollout or a scale-down leaves.
 		if pod := object.(*corev1.Pod); pod.DeletionTimestamp.IsZero() && e.Summarize(pod).Verdict != Healthy {
 			file(t.pods, pod, e.Owners(ctx, pod))
 		}
 	}
-	for _, events := range t.warnings {
+	for _, events := range e.warningsByObject(ctx) {
 		if event := events[0]; event.Reason == failedCreate {
 			about := event.InvolvedObject
 			file(t.refusals, event, e.ownersFrom(ctx, event.Namespace, &metav1.OwnerReference{APIVersion: about.APIVersion, Kind: about.Kind, Name: about.Name, UID: about.UID}))
@@ -146,8 +141,8 @@ func (e *Explainer) ownersFrom(ctx context.Context, namespace string, ref *metav
 			return owners
 		}
 		kin := e.list(ctx, query)
-		if t := e.warningsOf(ctx); len(kin.gap) > 0 && !slices.Contains(t.ownerGaps, kin.gap[0]) {
-			t.ownerGaps = append(t.ownerGaps, kin.gap[0])
+		if len(kin.gap) > 0 && !slices.Contains(e.ownerGaps, kin.gap[0]) {
+			e.ownerGaps = append(e.ownerGaps, kin.gap[0])
 		}
 		owner := kin.byKey[key{namespace, ref.UID}]
 		if owner == nil {
@@ -171,7 +166,7 @@ func (e *Explainer) podBelow(ctx context.Context, a *Answer, object client.Objec
 		}
 	}
 	if pod == nil {
-		a.Unchecked = slices.Concat(a.Unchecked, e.list(ctx, Pods(e.Scope)).gap, t.ownerGaps)
+		a.Unchecked = slices.Concat(a.Unchecked, e.list(ctx, Pods(e.Scope)).gap, e.ownerGaps)
 		return nil, nil
 	}
 	return through, e.Explain(ctx, pod)
@@ -181,7 +176,7 @@ func (e *Explainer) podBelow(ctx context.Context, a *Answer, object client.Objec
 func (e *Explainer) blameRefusal(ctx context.Context, a *Answer, object client.Object) bool {
 	found := e.faults(ctx).refusals[keyOf(object)]
 	if len(found) == 0 {
-		a.Unchecked = append(a.Unchecked, e.list(ctx, Warnings(e.Scope)).gap...)
+		a.Unchecked = append(a.Unchecked, e.listWarnings(ctx).gap...)
 		return false
 	}
 	last := slices.MinFunc(found, func(x, y below[*corev1.Event]) int { return NewestFirst(x.object, y.object) })

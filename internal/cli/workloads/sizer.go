@@ -39,7 +39,7 @@ func (s *SparkSizer) Cores(ctx context.Context, app *spark.SparkApplication) flo
 	key := app.Namespace + string(text)
 	cores, known := s.cores[key]
 	if !known {
-		if pods, err := s.collector.applicationPods(ctx, "SparkApplication", app); err == nil {
+		if pods, err := s.collector.applicationPods(ctx, spark.SparkApplicationKind, app); err == nil {
 			cores = MilliCPU(pods) / 1000
 		}
 	}
