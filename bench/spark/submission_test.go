@@ -3,10 +3,7 @@ package spark_test
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"runtime"
-	"strconv"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -92,7 +89,7 @@ func measureUsher(b *testing.B, cluster *testenv.Cluster, usher *testenv.Usher, 
 		return nil
 	})
 	b.ReportMetric((scrape(b, usher).Sum("process_cpu_seconds_total")-before)*1000/float64(count), "cpu-ms/app")
-	b.ReportMetric(peakMebibytes(b, usher.Replica().PID()), "MiB-peak")
+	b.ReportMetric(usher.Replica().PeakMebibytes(b), "MiB-peak")
 	return rate
 }
 
@@ -152,13 +149,4 @@ func scrape(b *testing.B, usher *testenv.Usher) testenv.Metrics {
 	metrics, err := usher.Replica().Metrics(b.Context())
 	testenv.Must(b, err)
 	return metrics
-}
-
-// peakMebibytes is the kernel's own high-water mark of resident memory, which needs Linux.
-func peakMebibytes(b *testing.B, pid int) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	testenv.Must(b, err)
-	kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	testenv.Must(b, err)
-	return kibibytes / 1024
 }

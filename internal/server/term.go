@@ -142,8 +142,9 @@ func (l *leadership) checkServed(ctx context.Context, kind schema.GroupVersionKi
 	return nil
 }
 
-// forNewCache copies the maps in the options, because a cache writes its defaults into them.
+// forNewCache sets the informer. It copies the maps in the options, because a cache writes its defaults into them.
 func forNewCache(options cache.Options) cache.Options {
+	options.NewInformer = controllers.NewInformer
 	options.DefaultNamespaces = maps.Clone(options.DefaultNamespaces)
 	options.ByObject = maps.Clone(options.ByObject)
 	for object, byObject := range options.ByObject {

@@ -8,18 +8,14 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 	"github.com/usher/usher/pkg/reconcilers/experiment"
 	"github.com/usher/usher/pkg/reconcilers/trial"
@@ -56,37 +52,6 @@ func New(options trial.Options, search experiment.Options, registerer prometheus
 			removeFinalizer(mgr, "trial-finalizer", &v1beta1.Trial{}, v1beta1.KatibTrialFinalizer),
 		)
 	}
-}
-
-// CacheOptions keep all objects of Katib's three kinds, but only the pods and jobs that are labelled as a trial's.
-func CacheOptions(namespaces map[string]cache.Config) cache.Options {
-	return cache.Options{
-		DefaultNamespaces:    namespaces,
-		DefaultLabelSelector: controllers.Selector(v1beta1.LabelTrialName),
-		DefaultTransform:     cache.TransformStripManagedFields(),
-		ByObject: map[client.Object]cache.ByObject{
-			&v1beta1.Experiment{}: {Label: labels.Everything()},
-			&v1beta1.Suggestion{}: {Label: labels.Everything()},
-			// A Trial that lost its label must still count against the budget.
-			&v1beta1.Trial{}: {Label: labels.Everything(), Transform: controllers.Trim(trimTrial)},
-			&corev1.Pod{}:    {Transform: controllers.Trim(trimPod)},
-		},
-	}
-}
-
-// trimTrial drops the curves, the log and the job of a trial that has ended, except its kind. Such trials are most of the cache.
-func trimTrial(trial *v1beta1.Trial) *v1beta1.Trial {
-	trial.ManagedFields = nil
-	if job := trial.Spec.RunSpec; job != nil && trial.IsCompleted() {
-		trial.Spec.RunSpec, trial.Status.History, trial.Status.LastLines = &v1beta1.Manifest{}, nil, ""
-		trial.Spec.RunSpec.SetGroupVersionKind(job.GroupVersionKind())
-	}
-	return trial
-}
-
-func trimPod(pod *corev1.Pod) *corev1.Pod {
-	pod.ManagedFields, pod.Annotations, pod.Spec = nil, nil, corev1.PodSpec{RestartPolicy: pod.Spec.RestartPolicy}
-	return pod
 }
 
 // removeFinalizer takes a kind's objects over from Katib, whose finalizer would otherwise block deletion for ever.

@@ -15,6 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/usher/usher/internal/kube/stored"
 )
 
 // OwnerIndex is the name of the index that IndexByOwner adds.
@@ -66,10 +68,11 @@ func Selector(format string, args ...any) labels.Selector {
 	return selector
 }
 
-// Trim returns a cache's transform that keeps of each T what trim returns.
-func Trim[T any](trim func(T) T) toolscache.TransformFunc {
+// Trim returns a cache's transform that keeps of each T what trim returns. A cache may apply it to an object twice.
+func Trim[T client.Object](trim func(T) T) toolscache.TransformFunc {
 	return func(object any) (any, error) {
-		if typed, ok := object.(T); ok {
+		if typed, ok := object.(T); ok && !stored.IsTrimmed(typed) {
+			typed.SetManagedFields(nil)
 			return trim(typed), nil
 		}
 		return object, nil

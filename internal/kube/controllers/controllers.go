@@ -18,6 +18,7 @@ import (
 
 	"github.com/usher/usher/internal/kube/eventnote"
 	"github.com/usher/usher/internal/kube/expectations"
+	"github.com/usher/usher/internal/kube/stored"
 )
 
 // reconcileTimeout keeps a request that hangs from holding a worker.
@@ -74,7 +75,7 @@ type Clients struct {
 
 // ClientsOf returns a manager's clients, whose Events are reported under the given name.
 func ClientsOf(mgr manager.Manager, name string) Clients {
-	return Clients{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: mgr.GetEventRecorder(name), Clock: clock.RealClock{}}
+	return Clients{Client: stored.WholeOnly(mgr.GetClient()), Live: mgr.GetAPIReader(), Events: mgr.GetEventRecorder(name), Clock: clock.RealClock{}}
 }
 
 // RecordEvents records Events about an object.

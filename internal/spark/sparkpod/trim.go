@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
 
+	"github.com/usher/usher/internal/kube"
 	"github.com/usher/usher/internal/spark/sparksubmit"
 	"github.com/usher/usher/pkg/apis/spark/v1alpha1"
 	"github.com/usher/usher/pkg/apis/spark/v1beta2"
@@ -15,10 +16,12 @@ const SpecAnnotation = "usher.dev/spec-hash"
 
 // Trim keeps what Usher reads of a pod. There may be tens of thousands of executors in a cache.
 func Trim(pod *corev1.Pod) *corev1.Pod {
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
 	spark := corev1.Container{Name: sparksubmit.Container(pod)}
-	// The one container that is kept stands for them all.
-	spark.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: *requests.Cpu(), corev1.ResourceMemory: *requests.Memory()}
+	if !kube.Ended(pod.Status.Phase) {
+		// The one container that is kept stands for them all.
+		requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+		spark.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: *requests.Cpu(), corev1.ResourceMemory: *requests.Memory()}
+	}
 	kept := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: pod.Name, Namespace: pod.Namespace, UID: pod.UID, ResourceVersion: pod.ResourceVersion,

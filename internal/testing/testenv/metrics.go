@@ -3,11 +3,18 @@ package testenv
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"os"
+	"regexp"
 	"slices"
+	"strconv"
+	"testing"
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/usher/usher/internal/testing/builders"
 )
 
 // Metrics is one scrape, by metric name.
@@ -44,4 +51,11 @@ func (m Metrics) Sum(name string, labels ...string) (sum float64) {
 func (r *Replica) Leads(ctx context.Context) bool {
 	metrics, err := r.Metrics(ctx)
 	return err == nil && metrics.Sum("usher_leader") == 1
+}
+
+// PeakMebibytes is the kernel's own high-water mark of the replica's resident memory, which needs Linux.
+func (r *Replica) PeakMebibytes(tb testing.TB) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.PID()))
+	Must(tb, err)
+	return builders.Must(strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
 }

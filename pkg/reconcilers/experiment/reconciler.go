@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -29,12 +30,19 @@ type Reconciler struct {
 	clients  controllers.Clients
 	options  Options
 	searches *searches
-	started  time.Time
+	// refreshed holds, by the UID of a running experiment, when its Suggestion may be written again.
+	refreshed *utilcache.Expiring
+	started   time.Time
 }
 
 func (r *Reconciler) reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	exp := &v1beta1.Experiment{}
-	if err := r.clients.Client.Get(ctx, request.NamespacedName, exp); err != nil || exp.DeletionTimestamp != nil || stored.Problem(exp) != "" {
+	err := r.clients.Client.Get(ctx, request.NamespacedName, exp)
+	if err == nil && stored.IsTrimmed(exp) {
+		exp = &v1beta1.Experiment{}
+		err = r.clients.Live.Get(ctx, request.NamespacedName, exp)
+	}
+	if err != nil || exp.DeletionTimestamp != nil || stored.Problem(exp) != "" {
 		r.searches.forget(request.NamespacedName)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
@@ -61,7 +69,8 @@ func (r *Reconciler) step(ctx context.Context, exp *v1beta1.Experiment) (wait ti
 	if err := r.record(ctx, exp, p); err != nil {
 		return 0, err
 	}
-	return p.wait, cmp.Or(p.err, r.writeSuggestion(ctx, p))
+	due, err := r.refreshSuggestion(ctx, p)
+	return controllers.Sooner(p.wait, due), cmp.Or(p.err, err)
 }
 
 // decideAndAct returns a plan that has been carried out. A search is expensive, so it is run only if a first decision asks for one.

@@ -33,7 +33,7 @@ var errStarting = fmt.Errorf("%w, as its service is starting", errSearching)
 // say it again, so its reply is stored in the Suggestion, and Trials are made only from what is there.
 func (r *Reconciler) askService(ctx context.Context, in input, key searchKey, within space.Space, count int) (search.Result, error) {
 	exp := in.exp
-	stored, err := r.suggestionOf(ctx, r.clients.Live, exp, len(in.trials))
+	stored, err := r.suggestionOf(ctx, exp, len(in.trials))
 	if err != nil {
 		return search.Result{}, err
 	}

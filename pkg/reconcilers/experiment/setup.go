@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -55,7 +56,10 @@ type Options struct {
 
 // Add makes the manager run a Reconciler.
 func Add(mgr manager.Manager, options Options) error {
-	r := &Reconciler{clients: katib.ClientsOf(mgr, ControllerName), searches: newSearches(options.SearchSeconds), options: options, started: time.Now()}
+	r := &Reconciler{
+		clients: katib.ClientsOf(mgr, ControllerName), searches: newSearches(options.SearchSeconds),
+		refreshed: utilcache.NewExpiring(), options: options, started: time.Now(),
+	}
 	if err := controllers.IndexByOwner(mgr, &v1beta1.Trial{}); err != nil {
 		return err
 	}

@@ -15,13 +15,31 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-// recordedBytes is about how much of the newest assignments a Suggestion lists. The Trials hold them all.
-const recordedBytes = 16 << 10
+const (
+	// recordedBytes is about how much of the newest assignments a Suggestion lists. The Trials hold them all.
+	recordedBytes = 16 << 10
+	// refreshEvery spares the API server two large writes for each trial.
+	refreshEvery = 30 * time.Second
+)
+
+// refreshSuggestion writes the Suggestion at the first trial and at the end, and between them at most once in refreshEvery.
+// If it puts the write off, it returns the time until that is due.
+func (r *Reconciler) refreshSuggestion(ctx context.Context, p *plan) (due time.Duration, err error) {
+	if p.exp.IsCompleted() {
+		r.refreshed.Delete(p.exp.UID)
+	} else if next, recent := r.refreshed.Get(p.exp.UID); recent {
+		return max(next.(time.Time).Sub(p.now), batchDelay), nil
+	}
+	if err = r.writeSuggestion(ctx, p); err == nil && len(p.trials) > 0 && !p.exp.IsCompleted() {
+		r.refreshed.Set(p.exp.UID, p.now.Add(refreshEvery), refreshEvery)
+	}
+	return 0, err
+}
 
 // writeSuggestion keeps the Suggestion that Katib's users look at. It is a record of the Trials, and of a service's unused points.
 func (r *Reconciler) writeSuggestion(ctx context.Context, p *plan) error {
 	exp, requests, hasService := p.exp, p.requests, r.options.Algorithms.For(&p.exp.Spec) != ""
-	suggestion, err := r.suggestionOf(ctx, r.clients.Client, exp, requests)
+	suggestion, err := r.suggestionOf(ctx, exp, requests)
 	switch {
 	case err != nil:
 		return err
@@ -56,9 +74,9 @@ func (r *Reconciler) writeSuggestion(ctx context.Context, p *plan) error {
 }
 
 // suggestionOf returns the Suggestion of the experiment's name, and creates it if there is none.
-func (r *Reconciler) suggestionOf(ctx context.Context, reader client.Reader, exp *v1beta1.Experiment, requests int) (*v1beta1.Suggestion, error) {
+func (r *Reconciler) suggestionOf(ctx context.Context, exp *v1beta1.Experiment, requests int) (*v1beta1.Suggestion, error) {
 	suggestion := &v1beta1.Suggestion{}
-	err := reader.Get(ctx, client.ObjectKeyFromObject(exp), suggestion)
+	err := r.clients.Live.Get(ctx, client.ObjectKeyFromObject(exp), suggestion)
 	if apierrors.IsNotFound(err) {
 		suggestion = newSuggestion(exp, requests)
 		err = r.clients.Client.Create(ctx, suggestion)

@@ -158,10 +158,13 @@ func newRun(schedule *v1beta2.ScheduledSparkApplication, tick time.Time) *v1beta
 }
 
 // tickOf reads the time in a run's name. The Spark operator puts the moment of creation there, which is never before the tick.
+// It can be set to count minutes, seconds, milliseconds or microseconds, which the number of digits tells apart.
 func tickOf(run *v1beta2.SparkApplication) time.Time {
-	nanoseconds, err := strconv.ParseInt(run.Name[strings.LastIndexByte(run.Name, '-')+1:], 10, 64)
+	digits := run.Name[strings.LastIndexByte(run.Name, '-')+1:]
+	count, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil {
 		return time.Time{}
 	}
-	return time.Unix(0, nanoseconds)
+	unit := map[int]time.Duration{8: time.Minute, 10: time.Second, 13: time.Millisecond, 16: time.Microsecond}[len(digits)]
+	return time.Unix(0, count*int64(cmp.Or(unit, time.Nanosecond)))
 }

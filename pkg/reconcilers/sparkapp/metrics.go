@@ -53,9 +53,9 @@ func NewMetrics(registerer prometheus.Registerer) *Metrics {
 			prometheus.LinearBuckets(30, 30, 10)),
 	}
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "spark_application_running_count", Help: "Spark applications that are RUNNING."},
-		func() float64 { return m.sumRunning(func(*v1beta2.SparkApplication) int { return 1 }) })
+		func() float64 { return float64(m.teams.term.Load().running().applications) })
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "spark_executor_running_count", Help: "Executors that are RUNNING."},
-		func() float64 { return m.sumRunning(runningExecutors) })
+		func() float64 { return float64(m.teams.term.Load().running().executors) })
 	registerer.MustRegister(m.teams)
 	return m
 }
@@ -87,17 +87,4 @@ func (m *Metrics) observe(app *v1beta2.SparkApplication, reason string, now time
 func (l latency) observe(took time.Duration) {
 	l.summary.Observe(took.Seconds())
 	l.histogram.Observe(took.Seconds())
-}
-
-func (m *Metrics) sumRunning(count func(*v1beta2.SparkApplication) int) (sum float64) {
-	for app := range m.teams.term.Load().applications() {
-		if app.Status.AppState.State == v1beta2.RunningState {
-			sum += float64(count(app))
-		}
-	}
-	return sum
-}
-
-func runningExecutors(app *v1beta2.SparkApplication) int {
-	return int(countExecutors(app.Status.ExecutorState).Running)
 }

@@ -63,6 +63,17 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if !r.written.Satisfied(key, app) || !reconciled(app) {
 		return reconcile.Result{}, nil
 	}
+	if stored.IsTrimmed(app) {
+		if wait, rests := r.rests(ctx, app); rests {
+			return controllers.Result(wait, nil)
+		}
+		version := app.ResourceVersion
+		app = &v1beta2.SparkApplication{}
+		// If it has changed, the event of that change follows.
+		if err := r.Live.Get(ctx, key, app); err != nil || app.ResourceVersion != version {
+			return reconcile.Result{}, client.IgnoreNotFound(err)
+		}
+	}
 	return controllers.Result(r.step(ctx, app))
 }
 

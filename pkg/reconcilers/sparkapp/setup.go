@@ -24,14 +24,17 @@ import (
 
 const workers = 8
 
-// Cache returns the options of a cache that holds only Spark's pods, and of those only what is read.
+// Cache returns the options of a cache that holds only Spark's pods. Of those, and of finished applications, it holds only what is read.
 func Cache() cache.Options {
 	return cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
-		ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {
-			Label:     labels.SelectorFromSet(labels.Set{v1beta2.LabelLaunchedByOperator: "true"}),
-			Transform: controllers.Trim(sparkpod.Trim),
-		}},
+		ByObject: map[client.Object]cache.ByObject{
+			&corev1.Pod{}: {
+				Label:     labels.SelectorFromSet(labels.Set{v1beta2.LabelLaunchedByOperator: "true"}),
+				Transform: controllers.Trim(sparkpod.Trim),
+			},
+			&v1beta2.SparkApplication{}: {Transform: controllers.Trim(trim)},
+		},
 	}
 }
 
@@ -54,6 +57,13 @@ func Setup(mgr manager.Manager, options Options) error {
 		Named("sparkapp").
 		For(&v1beta2.SparkApplication{}).
 		Watches(&v1beta2.SparkApplication{}, r.wake(client.Object.GetName)).
+		Watches(&v1beta2.SparkApplication{}, handler.Funcs{
+			CreateFunc: func(_ context.Context, e watch.CreateEvent, _ controllers.Queue) { term.count(nil, e.Object) },
+			UpdateFunc: func(_ context.Context, e watch.UpdateEvent, _ controllers.Queue) {
+				term.count(e.ObjectOld, e.ObjectNew)
+			},
+			DeleteFunc: func(_ context.Context, e watch.DeleteEvent, _ controllers.Queue) { term.count(e.Object, nil) },
+		}).
 		Watches(&corev1.ResourceQuota{}, r.wake(func(client.Object) string { return "" })).
 		Watches(&corev1.Pod{}, handler.Funcs{
 			CreateFunc: func(_ context.Context, e watch.CreateEvent, q controllers.Queue) {

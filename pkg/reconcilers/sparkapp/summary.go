@@ -46,15 +46,20 @@ func (p *plan) summarize(historyURLFormat string) {
 	p.setCondition(v1beta2.ConditionComplete, completed, message)
 	p.setCondition(v1beta2.ConditionFailed, failed, message)
 	p.setCondition(v1beta2.ConditionFinished, cmp.Or(completed, failed), message)
+	s.HistoryURL = p.historyURL(historyURLFormat)
+}
 
-	s.HistoryURL = ""
+func (p *plan) historyURL(format string) string {
+	s := &p.status
 	// A driver that never started wrote no event log.
-	if historyURLFormat == "" || s.TerminationTime.IsZero() || s.SparkApplicationID == "" || s.DriverInfo.PodState == string(corev1.PodPending) {
-		return
+	if format == "" || s.TerminationTime.IsZero() || s.SparkApplicationID == "" || s.DriverInfo.PodState == string(corev1.PodPending) {
+		return ""
 	}
-	if address, err := sparkaddons.IngressURL(historyURLFormat, p.app.Name, p.app.Namespace, s.SparkApplicationID); err == nil {
-		s.HistoryURL = address.String()
+	address, err := sparkaddons.IngressURL(format, p.app.Name, p.app.Namespace, s.SparkApplicationID)
+	if err != nil {
+		return ""
 	}
+	return address.String()
 }
 
 func whyWaiting(s v1beta2.SparkApplicationStatus) (reason string) {

@@ -1,15 +1,11 @@
 package sparkapp
 
 import (
-	"cmp"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"k8s.io/apimachinery/pkg/api/meta"
-
-	"github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 // forgetAfter is how long a namespace without applications keeps its series.
@@ -63,23 +59,14 @@ func (m *teamMetrics) Describe(out chan<- *prometheus.Desc) {
 	}
 }
 
-// Collect counts the gauges at each scrape, so they cannot drift.
 func (m *teamMetrics) Collect(out chan<- prometheus.Metric) {
 	now, term := time.Now(), m.term.Load()
-	byState, longest := map[[2]string]float64{}, map[string]float64{}
-	for app := range term.applications() {
-		byState[[2]string{app.Namespace, string(cmp.Or(app.Status.AppState.State, "NEW"))}]++
-		since := now
-		if waiting := meta.FindStatusCondition(app.Status.Conditions, v1beta2.ConditionWaiting); waiting != nil {
-			since = waiting.LastTransitionTime.Time
-		}
-		longest[app.Namespace] = max(longest[app.Namespace], now.Sub(since).Seconds())
-	}
+	byState, longest := term.gauges(now)
 	for labels, count := range byState {
-		out <- prometheus.MustNewConstMetric(byStateDesc, prometheus.GaugeValue, count, labels[:]...)
+		out <- prometheus.MustNewConstMetric(byStateDesc, prometheus.GaugeValue, float64(count), labels.namespace, labels.state)
 	}
 	for namespace, wait := range longest {
-		out <- prometheus.MustNewConstMetric(longestDesc, prometheus.GaugeValue, wait, namespace)
+		out <- prometheus.MustNewConstMetric(longestDesc, prometheus.GaugeValue, wait.Seconds(), namespace)
 		m.use(namespace, now)
 	}
 	term.settleAll(now)

@@ -2,12 +2,12 @@ package sparkapp
 
 import (
 	"cmp"
-	"errors"
-	"iter"
+	"maps"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -20,11 +20,18 @@ import (
 // term is what the metrics know during one term of leadership. A nil term has nothing.
 type term struct {
 	metrics *teamMetrics
-	cache   controllers.LeaderCache
 
 	mu       sync.Mutex
 	accounts map[string]*account
+	// These follow the watch, as a list of the cache would copy every application at each scrape.
+	byState      map[teamState]int
+	waitingSince map[client.ObjectKey]time.Time
+	active       running
 }
+
+type teamState struct{ namespace, state string }
+
+type running struct{ applications, executors int }
 
 // account is what the pods of a namespace request, and since when that has not been added to the counters.
 type account struct {
@@ -34,26 +41,64 @@ type account struct {
 
 // begin makes the metrics follow the manager until it stops.
 func (m *teamMetrics) begin(mgr manager.Manager) (*term, error) {
-	t := &term{metrics: m, accounts: map[string]*account{}}
+	t := &term{metrics: m, accounts: map[string]*account{}, byState: map[teamState]int{}, waitingSince: map[client.ObjectKey]time.Time{}}
 	m.term.Store(t)
-	return t, errors.Join(t.cache.Follow(mgr), controllers.OnStop(mgr, func() {
+	return t, controllers.OnStop(mgr, func() {
 		t.settleAll(time.Now())
 		m.term.CompareAndSwap(t, nil)
-	}))
+	})
 }
 
-func (t *term) applications() iter.Seq[*v1beta2.SparkApplication] {
-	return func(yield func(*v1beta2.SparkApplication) bool) {
-		var apps v1beta2.SparkApplicationList
-		if t != nil {
-			t.cache.List(&apps)
+// count follows a change of an application. It is nil before its creation and after its deletion.
+func (t *term) count(before, after client.Object) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	add := func(object client.Object, change int) {
+		app, _ := object.(*v1beta2.SparkApplication)
+		if app == nil || !sparksubmit.RunsHere(&app.Spec) {
+			return
 		}
-		for i := range apps.Items {
-			if app := &apps.Items[i]; sparksubmit.RunsHere(&app.Spec) && !yield(app) {
-				return
-			}
+		key, state := client.ObjectKeyFromObject(app), teamState{app.Namespace, string(cmp.Or(app.Status.AppState.State, "NEW"))}
+		if t.byState[state] += change; t.byState[state] == 0 {
+			delete(t.byState, state)
+		}
+		if app.Status.AppState.State == v1beta2.RunningState {
+			t.active.applications += change
+			t.active.executors += change * int(countExecutors(app.Status.ExecutorState).Running)
+		}
+		delete(t.waitingSince, key)
+		if waiting := meta.FindStatusCondition(app.Status.Conditions, v1beta2.ConditionWaiting); waiting != nil && change > 0 {
+			t.waitingSince[key] = waiting.LastTransitionTime.Time
 		}
 	}
+	add(before, -1)
+	add(after, 1)
+}
+
+func (t *term) running() running {
+	if t == nil {
+		return running{}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.active
+}
+
+// gauges returns the applications in each state, and the longest wait of each namespace that has any.
+func (t *term) gauges(now time.Time) (byState map[teamState]int, longest map[string]time.Duration) {
+	if t == nil {
+		return nil, nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	longest = map[string]time.Duration{}
+	for state := range t.byState {
+		longest[state.namespace] = 0
+	}
+	for key, since := range t.waitingSince {
+		longest[key.Namespace] = max(longest[key.Namespace], now.Sub(since))
+	}
+	return maps.Clone(t.byState), longest
 }
 
 // charge adds a trimmed pod's requests to its namespace's, or takes them away, if it holds them on a node.

@@ -90,7 +90,7 @@ func (r *reconciler) confirmOwned(ctx context.Context, trial *v1beta1.Trial) err
 // endJob deletes the job of a trial that has ended. One that is to be retained is suspended, if it still runs and its kind can be.
 func (r *reconciler) endJob(ctx context.Context, trial *v1beta1.Trial, how action) error {
 	kind := trial.Spec.RunSpec.GroupVersionKind()
-	reader, err := r.jobs.readerFor(ctx, kind)
+	reader, err := r.jobs.readerFor(ctx, trial)
 	if trialspec.MadeByKatib(trial) && how == deleteJob {
 		// The cache never holds a job that Katib made.
 		reader = r.Live

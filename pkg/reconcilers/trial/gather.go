@@ -134,7 +134,7 @@ func (r *reconciler) gatherJob(ctx context.Context, in *input, run *run) (err er
 // findJob returns the trial's job, or its last state if it was seen to end before it was deleted.
 func (r *reconciler) findJob(ctx context.Context, trial *v1beta1.Trial, run *run) (*unstructured.Unstructured, error) {
 	kind := trial.Spec.RunSpec.GroupVersionKind()
-	reader, err := r.jobs.readerFor(ctx, kind)
+	reader, err := r.jobs.readerFor(ctx, trial)
 	if meta.IsNoMatchError(err) {
 		return nil, stall.New(stall.KindNotServed, "The cluster does not serve %s of %s: install its CRD and controller", kind.Kind, kind.GroupVersion())
 	}

@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,6 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
 // jobWatches watches each kind of job from its first trial on. So a kind that is allowed
@@ -40,15 +43,21 @@ func newJobWatches(jobs cache.Cache, live client.Reader, c controller.Controller
 
 // readerFor returns the cache once it holds the kind, and until then the API server.
 // Waiting for the cache would hold a worker for ever on a kind that Usher has no right to list.
-func (w *jobWatches) readerFor(ctx context.Context, kind schema.GroupVersionKind) (client.Reader, error) {
+func (w *jobWatches) readerFor(ctx context.Context, trial *v1beta1.Trial) (client.Reader, error) {
+	kind := trial.Spec.RunSpec.GroupVersionKind()
 	informer, err := w.watch(ctx, kind)
 	if err != nil {
 		return nil, fmt.Errorf("watch the kind %s: %w", kind.GroupKind(), err)
 	}
-	if informer.HasSynced() {
+	// The cache may hold little more of a job than its status.
+	if informer.HasSynced() && readsOnlyStatus(trial.Spec.SuccessCondition) && readsOnlyStatus(trial.Spec.FailureCondition) {
 		return w.cache, nil
 	}
 	return w.live, nil
+}
+
+func readsOnlyStatus(condition string) bool {
+	return condition == "" || strings.HasPrefix(condition, "status.")
 }
 
 func (w *jobWatches) watch(ctx context.Context, kind schema.GroupVersionKind) (cache.Informer, error) {
