@@ -19,7 +19,7 @@ CERT_MANAGER := hack/tools/certmanager
 SCRIPTS = $(shell grep -rlE '^.!/.*sh$$' .ci hack)
 GENERATED = $(CRDS)/* pkg/apis/*/*/zz_generated.*.go deploy/webhook/values.schema.json docs/reference/*
 
-.PHONY: help build demo dev ui test test-ui test-race test-live test-peers test-upgrade test-faults fuzz bench lint crds generate verify spark-recordings image tools helm3
+.PHONY: help build demo dev ui test test-ui test-race test-live test-peers test-upgrade test-faults fuzz bench bench-peers lint crds generate verify spark-recordings image tools helm3
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "%-18s %s\n", $$1, $$2 }' Makefile
@@ -50,11 +50,17 @@ test-live: ## Run e2e/live on the cluster that KUBECONFIG names (see CONTRIBUTIN
 	USHER_HELM="$${USHER_HELM:-$$(hack/tool helm4)}" go test -tags live -count=1 -timeout 50m -v ./e2e/live $(ARGS)
 
 # The tools are found out here, because the cluster has no route to other hosts.
-test-peers: ## Run Usher beside the real Kueue, Connect client, TensorFlow, and Katib's SDK and services, in hack/cluster
-	USHER_KUEUE="$$(hack/tool kueue)" USHER_KUEUE_SOURCE="$$(hack/tool kueue-source)" USHER_CONNECT_CLIENT="$$(hack/tool connect-client)" \
-		USHER_KATIB_SOURCE="$$(hack/tool katib-source)" USHER_GOPTUNA="$$(hack/tool katib-goptuna)" USHER_TENSORFLOW="$$(hack/tool tensorflow)" \
-		USHER_TRAINING_SOURCE="$$(hack/tool training-operator-source)" \
-		hack/cluster go test -tags live,peers -count=1 -timeout 50m -v ./e2e/live -run TestPeer $(ARGS)
+PEERS = USHER_KUEUE="$$(hack/tool kueue)" USHER_KUEUE_SOURCE="$$(hack/tool kueue-source)" USHER_CONNECT_CLIENT="$$(hack/tool connect-client)" \
+	USHER_TENSORFLOW="$$(hack/tool tensorflow)" USHER_TRAINING_SOURCE="$$(hack/tool training-operator-source)"
+OPERATORS = USHER_SPARK_OPERATOR="$$(hack/tool spark-operator)" USHER_SPARK_OPERATOR_SOURCE="$$(hack/tool spark-operator-source)" \
+	USHER_KATIB_SOURCE="$$(hack/tool katib-source)" USHER_KATIB_CONTROLLER="$$(hack/tool katib-controller)" USHER_POSTGRES="$$(hack/tool postgres)" \
+	USHER_KATIB_DB_MANAGER="$$(hack/tool katib-db-manager)" USHER_KATIB_COLLECTOR="$$(hack/tool katib-collector)" USHER_GOPTUNA="$$(hack/tool katib-goptuna)"
+
+test-peers: ## Run Usher with the real Spark operator, Katib, Kueue, Connect client and TensorFlow, in hack/cluster
+	$(OPERATORS) $(PEERS) hack/cluster go test -tags live,peers -count=1 -timeout 90m -v ./e2e/live -run TestPeer $(ARGS)
+
+bench-peers: ## Measure Usher beside the real Spark operator and Katib, in hack/cluster
+	$(OPERATORS) hack/cluster go test -tags live,peers -timeout 90m -v ./e2e/live -run '^$$' -bench 'SparkOperator|Katib' -benchtime 1x $(ARGS)
 
 test-upgrade: tools ## Upgrade from the first release, which is built from the git history
 	go test -tags upgrade -count=1 -timeout 20m ./e2e/chart -run FirstRelease

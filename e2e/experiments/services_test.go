@@ -3,14 +3,11 @@ package experiments
 import (
 	"context"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	api "github.com/kubeflow/katib/pkg/apis/manager/v1beta1"
 	"google.golang.org/grpc"
@@ -18,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -87,9 +85,7 @@ func TestSuggestionServices(t *testing.T) {
 	const algorithms = "--algorithms=own=registry.example/own:1"
 	fake, server := &services{}, grpc.NewServer()
 	api.RegisterSuggestionServer(server, fake)
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", fmt.Sprint(loopback, ":", suggestion.Port))
-	testenv.Must(t, err)
-	go server.Serve(listener) //nolint:errcheck // It ends with Stop.
+	go server.Serve(testenv.ListenInTurn(t, fmt.Sprint(loopback, ":", suggestion.Port))) //nolint:errcheck // It ends with Stop.
 	t.Cleanup(server.Stop)
 
 	t.Run("a stored reply is used by the next leader", func(t *testing.T) {

@@ -41,7 +41,7 @@ func (s *scenario) killLeader() func() {
 		}
 		return errors.New("no replica leads")
 	})
-	s.usher.Add(s)
+	s.addReplica()
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/placement/archfilter"
+	"github.com/usher/usher/internal/testing/testenv"
 )
 
 const (
@@ -91,4 +93,29 @@ func checkPlaced(pod *corev1.Pod) error {
 		return fmt.Errorf("%s was placed twice: %v", pod.Name, terms)
 	}
 	return nil
+}
+
+// placementStory follows a namespace's weights, a new kind of node and a tag that moves.
+func placementStory(s stage) []step {
+	image := s.registry.PushIndex("app:moving", "linux/amd64", "linux/arm64")
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "mainframe", Labels: map[string]string{corev1.LabelArchStable: "s390x"}}}
+	s.Cleanup(func() { testenv.Must(s, client.IgnoreNotFound(s.anywhere.Delete(context.Background(), node))) })
+	gets := func(want string) step {
+		return func() error {
+			pod := &corev1.Pod{
+				ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: "dry"},
+				Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: image, ImagePullPolicy: corev1.PullAlways}}},
+			}
+			err := s.anywhere.Create(s.Context(), pod, client.DryRunAll)
+			if record := archfilter.RecordOf(pod); err == nil && fmt.Sprint(record.Architectures, record.Preferred) != want {
+				return fmt.Errorf("got %+v, want %s", record, want)
+			}
+			return err
+		}
+	}
+	return []step{
+		s.set("Namespace/"+s.namespace, "metadata: {annotations: {usher.dev/weight: arm64=70}}"), gets("[] [{arm64 70}]"),
+		func() error { return client.IgnoreAlreadyExists(s.anywhere.Create(s.Context(), node.DeepCopy())) }, gets("[amd64 arm64] [{arm64 70}]"),
+		func() error { s.registry.PushIndex("app:moving", "linux/amd64"); return nil }, gets("[amd64] []"),
+	}
 }

@@ -2,10 +2,14 @@
 package faults_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,9 +34,13 @@ type scenario struct {
 	random   *rand.Rand
 	registry *testregistry.Registry
 	usher    *testenv.Usher
-	// config and kube are a user's, who tries again until the cluster answers.
-	config *rest.Config
-	kube   client.Client
+	// These are a user's, who tries again until the cluster answers. kube works in the first namespace.
+	config         *rest.Config
+	kube, anywhere client.Client
+	// The stories have namespaces of their own.
+	free, limited stage
+	// dbManager is the address of the newest replica's.
+	dbManager atomic.Pointer[string]
 }
 
 // work is the load on one component, and the check of its outcome.
@@ -54,16 +62,25 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 	var err error
 	s.registry = testregistry.Start(testregistry.Options{})
 	t.Cleanup(s.registry.Close)
-	s.usher = cluster.Usher(t, append([]string{
+	s.free, s.limited = stage{s, cluster.Namespace(t)}, stage{s, cluster.Namespace(t)}
+	s.usher = cluster.UsherIn(t, []string{cluster.Namespace(t), s.free.namespace, s.limited.namespace}, append([]string{
+		"--db-manager", "--db-manager-bind-address=" + loopback + ":0", "--algorithms=own=registry.example/own:1",
 		"--insecure-registry=" + s.registry.Host(), "--lookup-budget=100ms", "--gate-deadline=3s", "--registry-timeout=2s",
 		"--leader-elect=true", "--leader-elect-lease-duration=3s",
 	}, testenv.AllComponents...)...)
-	s.usher.Add(t)
+	s.addReplica()
 	s.config.Wrap(func(next http.RoundTripper) http.RoundTripper { return retrying{next} })
-	s.kube, err = client.New(s.config, client.Options{Scheme: cluster.Client.Scheme()})
+	s.anywhere, err = client.New(s.config, client.Options{Scheme: cluster.Client.Scheme()})
 	testenv.Must(t, err)
-	s.kube = client.NewNamespacedClient(s.kube, s.usher.Namespace)
+	s.kube = client.NewNamespacedClient(s.anywhere, s.usher.Namespace)
 	return s
+}
+
+func (s *scenario) addReplica() {
+	listener := testenv.ListenInTurn(s, loopback+":0")
+	testenv.Must(s, listener.Close())
+	s.dbManager.Store(new(listener.Addr().String()))
+	s.usher.Add(s, "--db-manager-bind-address="+listener.Addr().String())
 }
 
 func (s *scenario) run() {
@@ -79,6 +96,12 @@ func (s *scenario) run() {
 	faults = append([]fault{{"none", func() func() { return nil }}}, faults...)
 	pods := &podWork{scenario: s}
 	works := []work{pods, newSparkWork(s), newExperimentWork(s, len(faults)), &mirrorWork{scenario: s}}
+	stories := sparkStories(s.free, s.limited)
+	maps.Copy(stories, experimentStories(s.free))
+	stories["weights, nodes and tags"] = placementStory(s.free)
+	for _, name := range slices.Sorted(maps.Keys(stories)) {
+		works = append(works, &story{name: name, steps: stories[name], rounds: len(faults)})
+	}
 
 	var repairs []func()
 	for round, fault := range faults {
@@ -98,9 +121,12 @@ func (s *scenario) run() {
 	for _, repair := range repairs {
 		repair()
 	}
-	for _, w := range works {
-		testenv.Eventually(s, w.settled)
-	}
+	testenv.Eventually(s, func() (unsettled error) {
+		for _, w := range works {
+			unsettled = errors.Join(unsettled, w.settled())
+		}
+		return unsettled
+	})
 	testenv.Eventually(s, pods.placesAgain)
 	if live := len(s.liveReplicas()); live != 2 {
 		s.Errorf("%d replicas are running: one has crashed", live)

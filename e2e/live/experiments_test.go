@@ -161,7 +161,7 @@ func exampleExperiment(t testing.TB, file, namespace, image string) *katib.Exper
 }
 
 // scriptExperiment runs a script once with each value as $N, one at a time. $INDEX counts the runs from 0.
-func scriptExperiment(t *testing.T, namespace, name, script string, values ...string) *katib.Experiment {
+func scriptExperiment(t testing.TB, namespace, name, script string, values ...string) *katib.Experiment {
 	t.Helper()
 	exp := exampleExperiment(t, "experiment-tpe.yaml", namespace, shellImage(t))
 	spec := &exp.Spec

@@ -14,7 +14,12 @@ import (
 )
 
 // pushImage adds programs to the shell image, and returns the new image's name.
-func pushImage(t *testing.T, repository, entrypoint string, programs map[string][]byte) string {
+func pushImage(t testing.TB, repository, entrypoint string, programs map[string][]byte) string {
+	t.Helper()
+	return pushImageOn(t, shellImage(t), repository, entrypoint, programs)
+}
+
+func pushImageOn(t testing.TB, base, repository, entrypoint string, programs map[string][]byte) string {
 	t.Helper()
 	var files bytes.Buffer
 	archive := tar.NewWriter(&files)
@@ -27,7 +32,7 @@ func pushImage(t *testing.T, repository, entrypoint string, programs map[string]
 	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files.Bytes())), nil })
 	noError(t, err)
 
-	image, err := crane.Pull(shellImage(t), crane.Insecure)
+	image, err := crane.Pull(base, crane.Insecure)
 	noError(t, err)
 	image, err = mutate.AppendLayers(image, layer)
 	noError(t, err)

@@ -129,6 +129,17 @@ func uninstall(ctx context.Context) error {
 	return err
 }
 
+// withoutUsher removes Usher and the CRDs of its kinds, now and when the test ends, so that the test can install others.
+func withoutUsher(t testing.TB) {
+	t.Helper()
+	remove := func() {
+		noError(t, uninstall(context.Background()))
+		kubectl(t, "delete", "--ignore-not-found", "--timeout", timeout.String(), "--filename", chartDir+"/files/crds")
+	}
+	remove()
+	t.Cleanup(remove)
+}
+
 // awaitUsher waits until only current, ready pods are left and one of them leads.
 func awaitUsher(t testing.TB) {
 	t.Helper()

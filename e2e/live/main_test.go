@@ -48,7 +48,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	var err error
-	if usherImage, err = pushUsherImage(ctx, "live"); err != nil {
+	if usherImage, err = pushUsherImage(ctx, ".", "live"); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
@@ -80,8 +80,8 @@ func connect() error {
 	return err
 }
 
-// pushUsherImage builds the working tree for the architecture of the cluster's nodes.
-func pushUsherImage(ctx context.Context, version string) (pushedImage, error) {
+// pushUsherImage builds the checkout in dir for the architecture of the cluster's nodes.
+func pushUsherImage(ctx context.Context, dir, version string) (pushedImage, error) {
 	var nodes corev1.NodeList
 	if err := kube.List(ctx, &nodes); err != nil {
 		return pushedImage{}, err
@@ -91,7 +91,7 @@ func pushUsherImage(ctx context.Context, version string) (pushedImage, error) {
 		arch = cmp.Or(arch, node.Status.NodeInfo.Architecture)
 	}
 	repository := registryHost + "/usher"
-	pushed, err := runCommand(ctx, "go", "run", "./hack/image", "-image", repository+":"+version, "-platforms", "linux/"+arch, "-version", version)
+	pushed, err := runCommand(ctx, "go", "-C", dir, "run", "./hack/image", "-image", repository+":"+version, "-platforms", "linux/"+arch, "-version", version)
 	// With the digest, a node never runs an earlier build of the same tag.
 	return pushedImage{repository, strings.TrimPrefix(strings.TrimSpace(pushed), repository+":")}, err
 }
@@ -106,6 +106,14 @@ func runCommand(ctx context.Context, program string, args ...string) (string, er
 		err = fmt.Errorf("%s: %w\n%s%s", command, err, stdout, &stderr)
 	}
 	return string(stdout), err
+}
+
+// kubectl returns the standard output of a command that must succeed.
+func kubectl(t testing.TB, args ...string) string {
+	t.Helper()
+	output, err := runCommand(context.WithoutCancel(t.Context()), "kubectl", args...)
+	noError(t, err)
+	return output
 }
 
 // shellImage names an image with busybox's shell and tools.

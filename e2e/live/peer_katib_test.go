@@ -5,7 +5,6 @@ package live
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -39,8 +38,7 @@ func TestPeerKatib(t *testing.T) {
 	python, enas := registryHost+"/katib-python:latest", registryHost+"/katib-enas:latest"
 	_, err := runCommand(t.Context(), "bash", "-c", buildPython, "build", python, enas, t.TempDir())
 	noError(t, err)
-	goptuna, err := os.ReadFile(requireEnv(t, "USHER_GOPTUNA"))
-	noError(t, err)
+	goptuna := readProgram(t, "USHER_GOPTUNA")
 	kubeflow := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "kubeflow"}}
 	noError(t, client.IgnoreAlreadyExists(kube.Create(t.Context(), kubeflow)))
 	installUsher(t, values{

@@ -4,7 +4,6 @@ package live
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -25,15 +24,13 @@ import (
 // installKueue installs Kueue's own chart, with its webhooks and its rights, and makes the queue "team" in a namespace.
 func installKueue(t *testing.T, namespace string) {
 	t.Helper()
-	program, err := os.ReadFile(requireEnv(t, "USHER_KUEUE"))
-	noError(t, err)
+	program := readProgram(t, "USHER_KUEUE")
 	repository := strings.TrimSuffix(pushImage(t, "kueue", "/manager", map[string][]byte{"manager": program}), ":latest")
 	dumpOnFailure(t, "kueue-system")
 	helm(t, "install", "kueue", filepath.Join(requireEnv(t, "USHER_KUEUE_SOURCE"), "charts", "kueue"), "--namespace=kueue-system", "--create-namespace",
 		"--values=e2e/live/testdata/kueue-values.yaml", "--set=controllerManager.manager.image.repository="+repository)
 	// No namespace can be deleted while these are unavailable.
-	_, err = runCommand(t.Context(), "kubectl", "delete", "apiservice", "v1beta1.visibility.kueue.x-k8s.io", "v1beta2.visibility.kueue.x-k8s.io")
-	noError(t, err)
+	kubectl(t, "delete", "apiservice", "v1beta1.visibility.kueue.x-k8s.io", "v1beta2.visibility.kueue.x-k8s.io")
 	t.Cleanup(func() {
 		// Kueue must still be there to remove its finalizers.
 		_, err := runCommand(context.Background(), "kubectl", "delete", "--all", "--namespace", namespace, "experiments,sparkapp,jobs,workloads,localqueues,clusterqueues,resourceflavors")

@@ -26,7 +26,7 @@ import (
 func TestNoAdmissionFails(t *testing.T) {
 	installUsher(t, nil)
 	namespace := newNamespace(t, "stream")
-	next, err := pushUsherImage(t.Context(), "live-next")
+	next, err := pushUsherImage(t.Context(), ".", "live-next")
 	noError(t, err)
 	across := func(name string, disturb func(*testing.T)) {
 		t.Run(name, func(t *testing.T) { underLoad(t, namespace, func() { disturb(t) }) })

@@ -4,7 +4,10 @@ package live
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -44,11 +47,31 @@ func eventuallyWithin(t testing.TB, limit time.Duration, what string, check func
 	}
 }
 
+// awaitObject reads an object again and again until it passes a test.
+func awaitObject(t testing.TB, object client.Object, what string, test func() bool) {
+	t.Helper()
+	key := client.ObjectKeyFromObject(object)
+	eventuallyWithin(t, sparkTimeout, key.Name+" "+what, func(ctx context.Context) error {
+		// Decoding would keep the fields that have since been removed.
+		reflect.ValueOf(object).Elem().SetZero()
+		if err := kube.Get(ctx, key, object); err != nil || test() {
+			return err
+		}
+		status, err := json.Marshal(reflect.ValueOf(object).Elem().FieldByName("Status").Interface())
+		return errors.Join(err, fmt.Errorf("the status is %s", status))
+	})
+}
+
 // newNamespace creates a namespace that is ready for pods and goes when the
 // test ends. If the test fails, it prints the namespace's Events and logs.
 func newNamespace(t testing.TB, prefix string) string {
 	t.Helper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: prefix + "-"}}
+	return createNamespace(t, metav1.ObjectMeta{GenerateName: prefix + "-"})
+}
+
+func createNamespace(t testing.TB, meta metav1.ObjectMeta) string {
+	t.Helper()
+	namespace := &corev1.Namespace{ObjectMeta: meta}
 	noError(t, kube.Create(t.Context(), namespace))
 	t.Cleanup(func() { noError(t, kube.Delete(context.Background(), namespace)) })
 	dumpOnFailure(t, namespace.Name)

@@ -2,10 +2,13 @@ package testenv
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -203,4 +206,16 @@ func (r *Replica) AwaitMetric(tb testing.TB, want float64, name string, labels .
 		}
 		return err
 	})
+}
+
+// ListenInTurn listens on an address. If the tests of another package have it, it waits for them.
+func ListenInTurn(tb testing.TB, address string) net.Listener {
+	tb.Helper()
+	for ; ; time.Sleep(10 * pollInterval) {
+		listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", address)
+		if !errors.Is(err, syscall.EADDRINUSE) {
+			Must(tb, err)
+			return listener
+		}
+	}
 }
