@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/usher/usher/internal/kube"
+	"github.com/usher/usher/internal/kube/controllers"
 	"github.com/usher/usher/internal/kube/decode"
 	"github.com/usher/usher/internal/kube/stored"
 	"github.com/usher/usher/internal/testing/testenv"
@@ -91,6 +92,7 @@ func newFedCache(f *testing.F, options cache.Options, kind schema.GroupVersionKi
 		options.ByObject = nil
 	}
 	options.Scheme, options.Mapper, options.ByObject = goTypes, mapper, maps.Clone(options.ByObject)
+	options.NewInformer = controllers.NewInformer
 	objects, err := cache.New(config, options)
 	testenv.Must(f, err)
 	c.live, err = client.New(config, client.Options{Scheme: goTypes, Mapper: mapper})

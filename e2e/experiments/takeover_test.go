@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,41 +18,39 @@ import (
 	"github.com/usher/usher/pkg/apis/katib/v1beta1"
 )
 
-func TestAnExperimentThatKatibBeganIsFinished(t *testing.T) {
+// The recording is what the real Katib left when it was stopped. TestPeerKatibController, in e2e/live, writes it.
+func TestWhatKatibLeftCarriesOn(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.Namespace(t)
-	exp, deleted := builders.Experiment(namespace, "begun", 3, 1), builders.Experiment(namespace, "deleted", 3, 1)
-	for _, e := range []*v1beta1.Experiment{exp, deleted} {
-		e.Finalizers = []string{v1beta1.KatibExperimentFinalizer}
-		v1beta1.SetExperimentDefaults(e)
-		create(t, e)
+	cluster.Restore(t, "testdata/katib.jsonl", namespace)
+	named := func(name string) *v1beta1.Experiment {
+		exp := &v1beta1.Experiment{}
+		testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, exp))
+		return exp
 	}
+	exp, ended, deleted := named("running"), named("audit"), named("admission")
+	earlier, best, final := trialsOf(t, exp), exp.Status.CurrentOptimalTrial, ended.Status.DeepCopy()
 	testenv.Must(t, cluster.Client.Delete(t.Context(), deleted))
-	old := &v1beta1.Trial{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: namespace, Name: "begun-by-katib", Finalizers: []string{v1beta1.KatibTrialFinalizer},
-			Labels:          map[string]string{v1beta1.LabelExperimentName: exp.Name},
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(exp, v1beta1.GroupVersion.WithKind("Experiment"))},
-		},
-		Spec: v1beta1.TrialSpec{
-			Objective: exp.Spec.Objective, RunSpec: exp.Spec.TrialTemplate.TrialSpec.DeepCopy(),
-			ParameterAssignments: []v1beta1.ParameterAssignment{{Name: "x", Value: "0"}, {Name: "y", Value: "0"}},
-		},
-	}
-	create(t, old)
-	patchStatus(t, old, `{"conditions":[{"type":"Succeeded","status":"True"}],"observation":{"metrics":[{"name":"loss","min":"-1","max":"-1","latest":"-1"}]}}`)
 
 	cluster.UsherIn(t, []string{namespace}, "--experiments=full")
-	node := testnode.Start(t, cluster.Config, namespace, testnode.Bowl)
+	testnode.Start(t, cluster.Config, namespace, func(_ context.Context, c *testnode.Container) error {
+		c.Printf("loss=2000000")
+		return nil
+	})
 	awaitEnd(t, exp, budgetSpent)
-	if s := exp.Status; s.TrialsSucceeded != 3 || s.CurrentOptimalTrial.BestTrialName != old.Name || len(node.Started()) != 2 {
-		t.Errorf("the node ran %v; status: %+v", node.Started(), s)
+	if s := exp.Status; s.Trials != 8 || s.TrialsSucceeded != 8 || !equality.Semantic.DeepEqual(s.CurrentOptimalTrial, best) || len(earlier) != 6 {
+		t.Errorf("Katib left %d trials and the best %+v; status: %+v", len(earlier), best, s)
 	}
-	await(t, exp, "no finalizer", func() bool { return len(exp.Finalizers) == 0 })
-	await(t, old, "no finalizer", func() bool { return len(old.Finalizers) == 0 })
-	if old.Spec.RunSpec.Object["spec"] == nil {
-		t.Error("removing the finalizer changed the Trial's job")
+	for _, trial := range earlier {
+		before := trial.DeepCopy()
+		await(t, trial, "no finalizer", func() bool { return len(trial.Finalizers) == 0 })
+		if !equality.Semantic.DeepEqual(trial.Spec, before.Spec) || before.IsCompleted() && !equality.Semantic.DeepEqual(trial.Status, before.Status) {
+			t.Errorf("got %+v, want %+v", trial, before)
+		}
 	}
+	await(t, ended, "no finalizer, and the same result", func() bool {
+		return len(ended.Finalizers) == 0 && equality.Semantic.DeepEqual(ended.Status.CurrentOptimalTrial, final.CurrentOptimalTrial)
+	})
 	testenv.Eventually(t, func() error {
 		if err := cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(deleted), deleted); !apierrors.IsNotFound(err) {
 			return fmt.Errorf("the deleted experiment is still there (%w)", err)

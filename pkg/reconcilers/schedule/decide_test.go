@@ -100,3 +100,12 @@ func TestARunThatTheStatusMissedIsRecorded(t *testing.T) {
 		}
 	}
 }
+
+func TestATickIsReadInEachOfTheOperatorsPrecisions(t *testing.T) {
+	for _, unit := range []time.Duration{time.Minute, time.Second, time.Millisecond, time.Microsecond, time.Nanosecond} {
+		run := &v1beta2.SparkApplication{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("top-10-", at(12).UnixNano()/int64(unit))}}
+		if got := tickOf(run); !got.Equal(at(12)) {
+			t.Errorf("%s is read as %s", run.Name, got)
+		}
+	}
+}
