@@ -46,7 +46,7 @@ func TestCRDsComeOnlyWithFullMode(t *testing.T) {
 	}
 }
 
-// The steps are those of "Taking over from an upstream operator" in docs/operations.md.
+// The steps are those of "Taking over CRDs" in docs/operations.md.
 func TestUpstreamCRDIsUnchangedUntilTakenOver(t *testing.T) {
 	const values = "{certs: {provider: self}, spark: {mode: off}, experiments: {mode: %s}}"
 	withEachHelm(t, func(t *testing.T, h helm) {
@@ -67,15 +67,16 @@ func TestUpstreamCRDIsUnchangedUntilTakenOver(t *testing.T) {
 			t.Error("the upstream CRD was changed")
 		}
 
-		crds, err := h.withValues("template", full, "--show-only=templates/crds.yaml")
-		testenv.Must(t, err)
-		kubectl(t, crds, "apply", "--server-side", "--force-conflicts", "--field-manager=helm", "--filename=-")
-		testenv.Must(t, h.upgrade(t, full, "--take-ownership"))
+		flags := []string{"--take-ownership"}
+		if h.name == helm4.name {
+			flags = append(flags, "--force-conflicts")
+		}
+		testenv.Must(t, h.upgrade(t, full, flags...))
 		if !strings.Contains(stored(".spec.versions[0].schema"), "maxTrialCount") {
 			t.Error("the CRD still has the upstream schema")
 		}
 
-		_, err = h.run(nil, "upgrade", "usher", chartWithShortName(t), "--reuse-values", "--no-hooks", "--disable-openapi-validation")
+		_, err := h.run(nil, "upgrade", "usher", chartWithShortName(t), "--reuse-values", "--no-hooks", "--disable-openapi-validation")
 		testenv.Must(t, err)
 		if got := stored(".spec.names.shortNames"); !strings.Contains(got, "newer") {
 			t.Errorf("after an upgrade the short names are %q", got)
@@ -85,7 +86,7 @@ func TestUpstreamCRDIsUnchangedUntilTakenOver(t *testing.T) {
 		if got := kubectl(t, "", "get", "experiments.kubeflow.org/mine", "--output=jsonpath={.spec.maxTrialCount}"); got != "7" {
 			t.Errorf("after an uninstall the user's Experiment has %q trials", got)
 		}
-		kubectl(t, crds, "delete", "--filename=-")
+		kubectl(t, "", "delete", "crd/experiments.kubeflow.org", "crd/trials.kubeflow.org", "crd/suggestions.kubeflow.org")
 	})
 }
 

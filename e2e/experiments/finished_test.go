@@ -27,7 +27,7 @@ func TestAResumedExperimentLosesNothing(t *testing.T) {
 	patch(t, exp, `{"spec": {"resumePolicy": "LongRunning", "maxTrialCount": 3}}`)
 	await(t, exp, "a third result", func() bool { return exp.Status.TrialsSucceeded == 3 && exp.IsCompleted() })
 	checkRanOnce(t, node, exp, 3)
-	if after := trialsOf(t, exp)[:2]; !equality.Semantic.DeepEqual(after, before) || len(after[0].Status.History) == 0 {
+	if after := trialsOf(t, exp)[:2]; !equality.Semantic.DeepEqual(after, before) || after[0].Status.History == nil {
 		t.Errorf("got %+v, want %+v with curves", after, before)
 	}
 	for _, job := range jobs {

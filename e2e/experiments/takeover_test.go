@@ -31,8 +31,13 @@ func TestWhatKatibLeftCarriesOn(t *testing.T) {
 	exp, ended, deleted := named("running"), named("audit"), named("admission")
 	earlier, best, final := trialsOf(t, exp), exp.Status.CurrentOptimalTrial, ended.Status.DeepCopy()
 	testenv.Must(t, cluster.Client.Delete(t.Context(), deleted))
+	katibs := awaitJobs(t, namespace, 2)
 
 	cluster.UsherIn(t, []string{namespace}, "--experiments=full")
+	for _, job := range katibs {
+		uid := job.UID
+		await(t, &job, "a job that reports to Usher", func() bool { return job.UID != uid })
+	}
 	testnode.Start(t, cluster.Config, namespace, func(_ context.Context, c *testnode.Container) error {
 		c.Printf("loss=2000000")
 		return nil

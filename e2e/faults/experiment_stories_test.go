@@ -63,7 +63,8 @@ func experimentStories(s stage) map[string][]step {
 				return nil
 			}
 		default:
-			c.Printf("loss=9\nloss=%s", c.Arg("x"))
+			c.Printf("loss=9")
+			c.Printf("loss=%s", c.Arg("x"))
 			return nil
 		}
 		select {

@@ -17,15 +17,16 @@ func TestAFinishedApplicationStaysWhole(t *testing.T) {
 	for _, streamed := range []bool{true, false} {
 		t.Run(fmt.Sprint("streamed ", streamed), func(t *testing.T) {
 			t.Setenv("KUBE_FEATURE_WatchListClient", fmt.Sprint(streamed))
-			usher := newUsher(t)
-			app := submit(t, usher.Namespace, "pi", func(spec *v1beta2.SparkApplicationSpec) { spec.SparkConf = map[string]string{"spark.team": "data"} })
+			namespace := newNamespace(t)
+			samples.Store(t, cluster, samples.Applications(namespace, 50)...)
+			usher := cluster.UsherIn(t, []string{namespace}, "--spark=full")
+			app := submit(t, namespace, "pi", func(spec *v1beta2.SparkApplicationSpec) { spec.SparkConf = map[string]string{"spark.team": "data"} })
 			app.patch(`{"metadata": {"labels": {"team": "data"}, "annotations": {"ticket": "42"}}}`)
 			driver := app.awaitDriver()
 			exit(t, driver, 1)
 			app.await(v1beta2.FailedState)
 			testenv.Must(t, usher.Replica().Stop())
 			before := get[v1beta2.SparkApplication](t, app.Namespace, app.Name)
-			samples.Store(t, cluster, samples.Applications(app.Namespace, 50)...)
 
 			usher.Add(t, "--spark-history-url-format=https://history.example/{{$appId}}").AwaitMetric(t, 51, "usher_spark_applications")
 			app.until("a link", func(s v1beta2.SparkApplicationStatus) bool { return s.HistoryURL != "" })

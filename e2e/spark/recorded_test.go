@@ -42,9 +42,8 @@ func TestWhatTheOperatorLeftCarriesOn(t *testing.T) {
 		expect(t, app.Name+"'s attempts", app.Status.ExecutionAttempts, 1)
 	}
 	connect := &server{get[v1alpha1.SparkConnect](t, namespace, "notebooks"), t}
-	connect.until("a server that Usher follows", func(s v1alpha1.SparkConnectStatus) bool {
-		return s.State == ready && s.ObservedGeneration == connect.Generation
-	})
+	updated := connect.Status.LastUpdateTime
+	connect.until("a server that Usher follows", func(s v1alpha1.SparkConnectStatus) bool { return s.State == ready && updated.Before(&s.LastUpdateTime) })
 	(&testSchedule{t: t, ScheduledSparkApplication: schedule}).until("the operator's runs in its history", func(s v1beta2.ScheduledSparkApplicationStatus) bool {
 		return slices.Contains(s.PastSuccessfulRunNames, before.Items[len(before.Items)-1].Name)
 	})
