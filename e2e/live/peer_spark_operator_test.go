@@ -71,7 +71,7 @@ func TestPeerSparkOperator(t *testing.T) {
 	awaitSparkEnd(t, ended, spark.CompletedState)
 	awaitNextRun(t, schedule)
 	server, work := podNamed(t, namespace, connect.Status.Server.PodName), snapshot(t, namespace, "sparkapp,scheduledsparkapp,sparkconn")
-	services := snapshot(t, namespace, "services")
+	services := snapshot(t, namespace, "service/notebooks-server", "service/audit-ui-svc")
 	carriesOn := func(name string) {
 		t.Helper()
 		replaceExecutor(t, held[name])
