@@ -24,28 +24,20 @@ import (
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// firstRelease is a commit of this repository.
-const firstRelease = "2850384"
-
-func checkOutFirstRelease(t *testing.T) (dir string) {
+func firstRelease(t *testing.T) (dir string) {
 	t.Helper()
-	dir = t.TempDir()
-	archive, err := run(nil, "git", "-C", root, "archive", firstRelease)
-	if err != nil {
-		t.Fatalf("this test needs the history, which `git fetch --unshallow` gets: %v", err)
-	}
-	_, err = run(strings.NewReader(archive), "tar", "-x", "-f", "-", "-C", dir)
+	dir, err := run(nil, filepath.Join(root, "hack", "tool"), "first-release")
 	testenv.Must(t, err)
-	return dir
+	return strings.TrimSpace(dir)
 }
 
 // buildFirstRelease returns the paths of its chart and its server.
 func buildFirstRelease(t *testing.T) (chart, program string) {
 	t.Helper()
-	dir := checkOutFirstRelease(t)
-	_, err := run(nil, "go", "-C", dir, "build", "-ldflags=-s -w", "./cmd/webhook")
+	dir, program := firstRelease(t), filepath.Join(t.TempDir(), "webhook")
+	_, err := run(nil, "go", "-C", dir, "build", "-ldflags=-s -w", "-o", program, "./cmd/webhook")
 	testenv.Must(t, err)
-	return filepath.Join(dir, "deploy", "webhook"), filepath.Join(dir, "webhook")
+	return filepath.Join(dir, "deploy", "webhook"), program
 }
 
 func installFirstRelease(t *testing.T, h helm, chart string, flags ...string) {
@@ -67,7 +59,7 @@ func installFirstRelease(t *testing.T, h helm, chart string, flags ...string) {
 const connectCRD = "sparkconnects.sparkoperator.k8s.io"
 
 func TestAnUpgradeFromTheFirstReleaseAddsSparkConnect(t *testing.T) {
-	oldChart := filepath.Join(checkOutFirstRelease(t), "deploy", "webhook")
+	oldChart := filepath.Join(firstRelease(t), "deploy", "webhook")
 	operators := filepath.Join(builders.Must(testenv.Tool("spark-operator-source")), "config", "crd", "bases", "sparkoperator.k8s.io_sparkconnects.yaml")
 	for name, c := range map[string]struct {
 		helm helm

@@ -5,6 +5,7 @@ package live
 import (
 	"context"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,13 +17,10 @@ import (
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-// firstRelease is a commit of this repository, so the test needs the git history.
-const firstRelease = "2850384"
-
 func TestUpgradeFromTheFirstRelease(t *testing.T) {
-	dir := t.TempDir()
-	_, err := runCommand(t.Context(), "bash", "-c", `set -o pipefail; git archive "$0" | tar -x -C "$1"`, firstRelease, dir)
+	dir, err := runCommand(t.Context(), "hack/tool", "first-release")
 	noError(t, err)
+	dir = strings.TrimSpace(dir)
 	old, err := pushUsherImage(t.Context(), dir, "first")
 	noError(t, err)
 	withoutUsher(t)
@@ -54,8 +52,9 @@ func TestUpgradeFromTheFirstRelease(t *testing.T) {
 	mirrors := snapshot(t, namespace, "endpointslices", "--selector", discoveryv1.LabelManagedBy+"="+testmirror.Usher)
 
 	underLoad(t, newNamespace(t, "stream"), func() {
-		helm(t, "package", chartDir, "--destination", dir, "--version=0.0.0")
-		helm(t, "upgrade", "usher", filepath.Join(dir, "usher-0.0.0.tgz"), "--wait", "--reset-then-reuse-values", "--set", "image.tag="+usherImage.tag)
+		packaged := t.TempDir()
+		helm(t, "package", chartDir, "--destination", packaged, "--version=0.0.0")
+		helm(t, "upgrade", "usher", filepath.Join(packaged, "usher-0.0.0.tgz"), "--wait", "--reset-then-reuse-values", "--set", "image.tag="+usherImage.tag)
 		awaitUsher(t)
 	})
 	wantImageTag(t, usherImage.tag)

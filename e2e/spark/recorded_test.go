@@ -23,6 +23,8 @@ func TestWhatTheOperatorLeftCarriesOn(t *testing.T) {
 	var before, after v1beta2.SparkApplicationList
 	testenv.Must(t, cluster.Client.List(t.Context(), &pods, client.InNamespace(namespace)))
 	testenv.Must(t, cluster.Client.List(t.Context(), &before, client.InNamespace(namespace)))
+	connect := &server{get[v1alpha1.SparkConnect](t, namespace, "notebooks"), t}
+	updated := connect.Status.LastUpdateTime
 	schedule := get[v1beta2.ScheduledSparkApplication](t, namespace, "minutely")
 	// The ticks since the recording make one run, after which there is no other for a year.
 	patch(t, schedule, `{"spec": {"schedule": "@yearly"}}`)
@@ -41,8 +43,6 @@ func TestWhatTheOperatorLeftCarriesOn(t *testing.T) {
 		expect(t, app.Name+"'s submission", app.Status.SubmissionID, id)
 		expect(t, app.Name+"'s attempts", app.Status.ExecutionAttempts, 1)
 	}
-	connect := &server{get[v1alpha1.SparkConnect](t, namespace, "notebooks"), t}
-	updated := connect.Status.LastUpdateTime
 	connect.until("a server that Usher follows", func(s v1alpha1.SparkConnectStatus) bool { return s.State == ready && updated.Before(&s.LastUpdateTime) })
 	(&testSchedule{t: t, ScheduledSparkApplication: schedule}).until("the operator's runs in its history", func(s v1beta2.ScheduledSparkApplicationStatus) bool {
 		return slices.Contains(s.PastSuccessfulRunNames, before.Items[len(before.Items)-1].Name)

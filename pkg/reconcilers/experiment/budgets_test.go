@@ -12,6 +12,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	"pgregory.net/rapid"
@@ -146,7 +147,7 @@ func (c *laggingCache) newReconciler(ctx context.Context) *Reconciler {
 	searches, _ := startSearches(ctx)
 	return &Reconciler{
 		clients:  controllers.Clients{Client: c, Live: c.store, Events: &events.FakeRecorder{}, Clock: clock.RealClock{}},
-		searches: searches, options: Options{Kinds: trialspec.DefaultKinds()},
+		searches: searches, refreshed: utilcache.NewExpiring(), options: Options{Kinds: trialspec.DefaultKinds()},
 	}
 }
 

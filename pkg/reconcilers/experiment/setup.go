@@ -33,6 +33,8 @@ const (
 	workers = 8
 	// batchDelay lets changes to several Trials share one reconcile and one write of the status.
 	batchDelay = 50 * time.Millisecond
+	// progressDelay is longer, as a trial that has not ended frees no place. A short one then costs no write of its own.
+	progressDelay = time.Second
 	// recheckStall is how often to look at what cannot be watched, such as a template's ConfigMap.
 	recheckStall = 5 * time.Second
 )
@@ -77,13 +79,16 @@ func Add(mgr manager.Manager, options Options) error {
 }
 
 var trialEvents = handler.Funcs{
-	CreateFunc: func(_ context.Context, e event.CreateEvent, q controllers.Queue) { enqueueOwner(e.Object, q) },
-	DeleteFunc: func(_ context.Context, e event.DeleteEvent, q controllers.Queue) { enqueueOwner(e.Object, q) },
+	CreateFunc: func(_ context.Context, e event.CreateEvent, q controllers.Queue) { enqueueOwner(e.Object, q, batchDelay) },
+	DeleteFunc: func(_ context.Context, e event.DeleteEvent, q controllers.Queue) { enqueueOwner(e.Object, q, batchDelay) },
 	UpdateFunc: func(_ context.Context, e event.UpdateEvent, q controllers.Queue) {
-		// Checkpoints of a running trial's log do not affect its experiment.
-		before, after := e.ObjectOld.(*v1beta1.Trial), e.ObjectNew.(*v1beta1.Trial)
-		if !equality.Semantic.DeepEqual(before.Status.Conditions, after.Status.Conditions) {
-			enqueueOwner(after, q)
+		switch before, after := e.ObjectOld.(*v1beta1.Trial), e.ObjectNew.(*v1beta1.Trial); {
+		case equality.Semantic.DeepEqual(before.Status.Conditions, after.Status.Conditions):
+			// Checkpoints of a running trial's log do not affect its experiment.
+		case after.IsCompleted():
+			enqueueOwner(after, q, batchDelay)
+		default:
+			enqueueOwner(after, q, progressDelay)
 		}
 	},
 }
@@ -94,8 +99,8 @@ var suggestionEvents = handler.Funcs{
 	},
 }
 
-func enqueueOwner(trial client.Object, q controllers.Queue) {
+func enqueueOwner(trial client.Object, q controllers.Queue, delay time.Duration) {
 	if owner := metav1.GetControllerOfNoCopy(trial); owner != nil {
-		q.AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: trial.GetNamespace(), Name: owner.Name}}, batchDelay)
+		q.AddAfter(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: trial.GetNamespace(), Name: owner.Name}}, delay)
 	}
 }
