@@ -3,8 +3,6 @@ package scale_test
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"testing"
 	"time"
@@ -30,7 +28,7 @@ func BenchmarkFinishedObjects(b *testing.B) {
 			exp := samples.Tuning(namespace, fmt.Sprint("tuning-", i), 100)
 			katib.SetExperimentDefaults(exp)
 			testenv.Must(b, cluster.Client.Create(b.Context(), exp))
-			samples.Store(b, cluster, samples.Trials(exp, 100, samples.Learning(50))...)
+			samples.Store(b, cluster, withSummaries(samples.Trials(exp, 100, samples.Learning(50)))...)
 		}
 		// The first leader adds to each status what the samples lack, as it would after a move.
 		measureLeader(b, cluster, "first", 10000, 10000)
@@ -54,6 +52,20 @@ func BenchmarkFinishedObjects(b *testing.B) {
 		b.Setenv("KUBE_FEATURE_WatchListClient", "false")
 		measureLeader(b, cluster, "unstreamed", 1000, 0)
 	})
+}
+
+// withSummaries adds what Usher keeps about the reports of a trial that it has run.
+func withSummaries(trials []*katib.Trial) []*katib.Trial {
+	for _, trial := range trials {
+		saved := &katib.MetricsCollection{}
+		for _, metric := range trial.Status.Observation.Metrics {
+			saved.Metrics = append(saved.Metrics, katib.MetricSummary{
+				Name: metric.Name, Reports: 50, Min: metric.Min, Max: metric.Max, Latest: metric.Latest, LatestTime: time.Now().UTC().Format(time.RFC3339Nano),
+			})
+		}
+		trial.Status.Collection = saved
+	}
+	return trials
 }
 
 // storeApplications returns the applications without their specs, which would otherwise fill this process.
@@ -107,8 +119,5 @@ func measureLeader(b *testing.B, cluster *testenv.Cluster, label string, apps, t
 	b.ReportMetric(metrics.Sum("process_resident_memory_bytes")/mebibyte, label+"-MiB")
 	b.ReportMetric(replica.PeakMebibytes(b), label+"-peak-MiB")
 	b.ReportMetric(0, "ns/op")
-	if d := os.Getenv("HEAP"); d != "" {
-		exec.Command("curl", "-so", d+"/"+b.Name()[len(b.Name())-3:]+label+".heap", "http://"+os.Getenv("PPROF")+"/debug/pprof/heap?gc=1").Run()
-	}
 	testenv.Must(b, usher.Uninstall(b.Context()))
 }

@@ -55,6 +55,7 @@ func (f *serveFlags) run(ctx context.Context) error {
 	if f.options.LeaseDuration < minLeaseDuration {
 		return fmt.Errorf("--leader-elect-lease-duration is %s: use %s or more", f.options.LeaseDuration, minLeaseDuration)
 	}
+	paceCollector()
 	env, err := f.cluster.env()
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ func CacheOptions(namespaces map[string]cache.Config) cache.Options {
 			&v1beta1.Experiment{}: {Label: labels.Everything(), Transform: controllers.Trim(trimExperiment)},
 			&v1beta1.Suggestion{}: {Label: labels.Everything(), Transform: controllers.Trim(trimSuggestion)},
 			// A Trial that lost its label must still count against the budget.
-			&v1beta1.Trial{}: {Label: labels.Everything(), Transform: controllers.Trim(trimTrial)},
+			&v1beta1.Trial{}: {Label: labels.Everything(), Transform: controllers.Trim(newTrialTrimmer())},
 			&corev1.Pod{}:    {Transform: controllers.Trim(trimPod)},
 		},
 	}
@@ -40,27 +40,6 @@ func trimExperiment(exp *v1beta1.Experiment) *v1beta1.Experiment {
 
 func trimSuggestion(suggestion *v1beta1.Suggestion) *v1beta1.Suggestion {
 	return &v1beta1.Suggestion{ObjectMeta: stored.TrimmedMeta(suggestion)}
-}
-
-// trimTrial keeps of a trial that has ended what a search learns from, and what is needed to delete or stop its job.
-func trimTrial(trial *v1beta1.Trial) *v1beta1.Trial {
-	spec, status := &trial.Spec, &trial.Status
-	if !trial.IsCompleted() {
-		return trial
-	}
-	name := trial.Labels[v1beta1.LabelExperimentName]
-	trial.ObjectMeta = stored.TrimmedMeta(trial)
-	trial.Labels = map[string]string{v1beta1.LabelExperimentName: name}
-	if job := spec.RunSpec; job != nil {
-		spec.RunSpec = &v1beta1.Manifest{}
-		spec.RunSpec.SetGroupVersionKind(job.GroupVersionKind())
-	}
-	spec.MetricsCollector, spec.PrimaryPodLabels = v1beta1.MetricsCollectorSpec{}, nil
-	status.History, status.LastLines, status.LastFailure, status.LastReconcileTime = nil, "", nil, nil
-	if saved := status.Collection; saved != nil {
-		saved.Logs, saved.Gaps = nil, nil
-	}
-	return trial
 }
 
 func trimPod(pod *corev1.Pod) *corev1.Pod {
