@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,8 +31,8 @@ func BenchmarkSparkOperator(b *testing.B) {
 	b.Run("operator", func(b *testing.B) {
 		withoutUsher(b)
 		namespace := newNamespace(b, "bench")
-		// Its documentation advises these two settings for speed.
-		installSparkOperator(b, namespace, "--set=webhook.enable=false,controller.workers=20")
+		// For speed, its documentation advises no webhook and 20 workers. With that many on a few cores, spark-submit times out.
+		installSparkOperator(b, namespace, fmt.Sprint("--set=webhook.enable=false,controller.workers=", runtime.NumCPU()))
 		measureSubmissions(b, namespace, operatorAccount, operatorName, "spark-operator")
 	})
 	b.Run("usher", func(b *testing.B) {
@@ -43,18 +44,19 @@ func BenchmarkSparkOperator(b *testing.B) {
 }
 
 func measureSubmissions(b *testing.B, namespace, account, system, program string) {
-	const count = 40
+	const count = 20
 	submit := func(count int) {
 		var apps []*spark.SparkApplication
 		for range count {
 			app := idleApplication(b, namespace)
 			app.Spec.Driver.ServiceAccount, app.Spec.Driver.SchedulerName = &account, nil
+			app.Spec.Mode = spark.ClusterMode
 			app.Spec.SparkConf = map[string]string{"spark.kubernetes.scheduler.name": nobody}
 			noError(b, kube.Create(b.Context(), app))
 			apps = append(apps, app)
 		}
 		for _, app := range apps {
-			eventuallyWithin(b, 5*timeout, "it is submitted", func(ctx context.Context) error { return checkSubmitted(ctx, app) })
+			eventuallyWithin(b, 2*timeout, "it is submitted", func(ctx context.Context) error { return checkSubmitted(ctx, app) })
 		}
 	}
 	// The first one waits for the leader, and reads the jars from disk.
