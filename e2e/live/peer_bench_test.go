@@ -102,7 +102,9 @@ func measureExperiments(b *testing.B, system string, programs ...string) {
 	b.ReportMetric(slices.Sorted(slices.Values(waits))[experiments/2], "first-trial-s")
 	awaitPods(b, namespace, experiments, func(pod corev1.Pod) bool { return pod.Status.Phase == corev1.PodRunning })
 	reportFootprint(b, "busy", []string{system, namespace}, programs...)
-	kubectl(b, "delete", "experiments", "--all", "--namespace", namespace, "--cascade=foreground")
+	// Under foreground deletion, Katib would keep creating what the experiment owns.
+	kubectl(b, "delete", "experiments", "--all", "--namespace", namespace)
+	awaitPods(b, namespace, 0, func(corev1.Pod) bool { return true })
 
 	exp, start := heldExperiment(b, namespace, "short", trials), time.Now()
 	trainingContainer(b, exp)["args"], exp.Spec.ParallelTrialCount = []any{"sleep 2; echo loss=$N"}, new(int32(parallel))
