@@ -157,7 +157,7 @@ func heldExperiment(t testing.TB, namespace, name string, budget int32) *katib.E
 	t.Helper()
 	exp := scriptExperiment(t, namespace, name, awaitRelease+"; echo loss=$N")
 	spec := &exp.Spec
-	spec.Algorithm.AlgorithmName, spec.MaxTrialCount, spec.ParallelTrialCount = "random", &budget, new(int32(min(2, budget)))
+	spec.Algorithm.AlgorithmName, spec.MaxTrialCount, spec.ParallelTrialCount = "random", &budget, new(min(2, budget))
 	spec.Parameters[0] = katib.ParameterSpec{Name: "n", ParameterType: katib.ParameterTypeInt, FeasibleSpace: katib.FeasibleSpace{Min: "1", Max: "1000000"}}
 	return exp
 }

@@ -79,8 +79,12 @@ func Add(mgr manager.Manager, options Options) error {
 }
 
 var trialEvents = handler.Funcs{
-	CreateFunc: func(_ context.Context, e event.CreateEvent, q controllers.Queue) { enqueueOwner(e.Object, q, batchDelay) },
-	DeleteFunc: func(_ context.Context, e event.DeleteEvent, q controllers.Queue) { enqueueOwner(e.Object, q, batchDelay) },
+	CreateFunc: func(_ context.Context, e event.CreateEvent, q controllers.Queue) {
+		enqueueOwner(e.Object, q, batchDelay)
+	},
+	DeleteFunc: func(_ context.Context, e event.DeleteEvent, q controllers.Queue) {
+		enqueueOwner(e.Object, q, batchDelay)
+	},
 	UpdateFunc: func(_ context.Context, e event.UpdateEvent, q controllers.Queue) {
 		switch before, after := e.ObjectOld.(*v1beta1.Trial), e.ObjectNew.(*v1beta1.Trial); {
 		case equality.Semantic.DeepEqual(before.Status.Conditions, after.Status.Conditions):
