@@ -99,6 +99,9 @@ func TestDecide(t *testing.T) {
 			spec: `activeDeadlineSeconds: 60`, state: "RUNNING", status: `lastSubmissionAttemptTime: ` + longAgo, driver: `phase: Running`,
 			want: "FAILED", action: stop, message: "activeDeadlineSeconds after 1m0s",
 		},
+		"a deadline outranks the loss of the driver that it deleted": {
+			spec: `activeDeadlineSeconds: 60`, state: "RUNNING", status: `startTime: ` + longAgo, want: "FAILED", action: stop, message: "activeDeadlineSeconds after 1m0s",
+		},
 		"a deadline outranks a retry, and keeps the log": {
 			spec: `activeDeadlineSeconds: 60, ` + onFailure, state: "FAILING", status: `applicationState: {errorMessage: boom}, startTime: ` + longAgo,
 			want: "FAILED", action: release, message: "after 1m0s: boom",

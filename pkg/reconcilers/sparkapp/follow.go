@@ -24,6 +24,10 @@ const (
 // follow updates the status from the pods.
 func (p *plan) follow() {
 	if p.driver == nil {
+		// A step may have deleted it for the deadline, and then failed to write the status.
+		if p.overdue() {
+			return
+		}
 		if p.status.AppState.State != v1beta2.SubmittedState || p.due(p.status.LastSubmissionAttemptTime.Add(creationGrace)) {
 			p.status.DriverInfo.PodState = ""
 			p.events = append(p.events, eventnote.Warning(driverNotFound, "Driver %s was not found", p.status.DriverInfo.PodName))
