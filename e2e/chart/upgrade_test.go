@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -24,17 +23,10 @@ import (
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
-func firstRelease(t *testing.T) (dir string) {
-	t.Helper()
-	dir, err := run(nil, filepath.Join(root, "hack", "tool"), "first-release")
-	testenv.Must(t, err)
-	return strings.TrimSpace(dir)
-}
-
 // buildFirstRelease returns the paths of its chart and its server.
 func buildFirstRelease(t *testing.T) (chart, program string) {
 	t.Helper()
-	dir, program := firstRelease(t), filepath.Join(t.TempDir(), "webhook")
+	dir, program := builders.Must(testenv.Tool("first-release")), filepath.Join(t.TempDir(), "webhook")
 	_, err := run(nil, "go", "-C", dir, "build", "-ldflags=-s -w", "-o", program, "./cmd/webhook")
 	testenv.Must(t, err)
 	return filepath.Join(dir, "deploy", "webhook"), program
@@ -59,7 +51,7 @@ func installFirstRelease(t *testing.T, h helm, chart string, flags ...string) {
 const connectCRD = "sparkconnects.sparkoperator.k8s.io"
 
 func TestAnUpgradeFromTheFirstReleaseAddsSparkConnect(t *testing.T) {
-	oldChart := filepath.Join(firstRelease(t), "deploy", "webhook")
+	oldChart := filepath.Join(builders.Must(testenv.Tool("first-release")), "deploy", "webhook")
 	operators := filepath.Join(builders.Must(testenv.Tool("spark-operator-source")), "config", "crd", "bases", "sparkoperator.k8s.io_sparkconnects.yaml")
 	for name, c := range map[string]struct {
 		helm helm

@@ -5,7 +5,6 @@ package live
 import (
 	"context"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,14 +12,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/usher/usher/internal/testing/testenv"
 	"github.com/usher/usher/internal/testing/testmirror"
 	spark "github.com/usher/usher/pkg/apis/spark/v1beta2"
 )
 
 func TestUpgradeFromTheFirstRelease(t *testing.T) {
-	dir, err := runCommand(t.Context(), "hack/tool", "first-release")
+	dir, err := testenv.Tool("first-release")
 	noError(t, err)
-	dir = strings.TrimSpace(dir)
 	old, err := pushUsherImage(t.Context(), dir, "first")
 	noError(t, err)
 	withoutUsher(t)

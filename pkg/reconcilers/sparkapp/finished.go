@@ -44,8 +44,11 @@ func trim(app *v1beta2.SparkApplication) *v1beta2.SparkApplication {
 
 // rests reports whether a trimmed application has nothing to do, so that it need not be read, and when that may change.
 func (r *reconciler) rests(ctx context.Context, app *v1beta2.SparkApplication) (wait time.Duration, _ bool) {
+	if app.Status.ObservedGeneration != app.Generation {
+		return 0, false
+	}
 	in, err := r.gather(ctx, app)
-	if err != nil || app.Status.ObservedGeneration != app.Generation {
+	if err != nil {
 		return 0, false
 	}
 	p := &plan{input: in, status: app.Status}
